@@ -1,0 +1,1 @@
+"""One small module per corpus. Installed as benchmark.adapters."""

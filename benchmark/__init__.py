@@ -1,0 +1,1 @@
+"""A benchmark harness for named entity recognition in low-resource languages."""

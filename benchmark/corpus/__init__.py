@@ -1,0 +1,1 @@
+"""Sentences, spans and corpora, and how they are read."""

@@ -1,0 +1,112 @@
+"""The values that every layer passes around."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+Unit = Literal["token", "character"]
+
+UNSPLIT = "all"
+"""The only split of a corpus that came as one file."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    """An entity over the tokens `start` to `end`, the end excluded."""
+
+    start: int
+    end: int
+    type: str
+    repaired: bool = field(default=False, compare=False, repr=False)
+    """Read from an illegal tag sequence. Strict scoring drops it."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < self.end:
+            raise ValueError(f"a span needs 0 <= start < end, not {self.start} and {self.end}")
+        if not self.type:
+            raise ValueError("a span needs a type")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """NFC tokens and their entities, which are in order and do not overlap."""
+
+    tokens: tuple[str, ...]
+    spans: tuple[Span, ...] = ()
+    pos: tuple[str, ...] | None = None
+    hints: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)
+    """A value per token from name lists and other languages, by the name of the hint."""
+    group: str | None = field(default=None, compare=False, repr=False)
+    """The document, when documents must stay on one side of a split."""
+    line: int = field(default=0, compare=False, repr=False)
+    """Where the sentence starts in its file, or 0."""
+    offsets: tuple[tuple[int, int], ...] | None = field(default=None, compare=False, repr=False)
+    """Each token's characters in the raw text that it was cut from, before NFC."""
+
+    def __post_init__(self) -> None:
+        if self.pos is not None and len(self.pos) != len(self.tokens):
+            raise ValueError(f"{len(self.tokens)} tokens have {len(self.pos)} POS tags")
+        end = 0
+        for span in self.spans:
+            if span.start < end:
+                raise ValueError(f"{span} overlaps or precedes the span before it")
+            end = span.end
+        if end > len(self.tokens):
+            raise ValueError(f"{self.spans[-1]} ends past the {len(self.tokens)} tokens")
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that a reader met and kept, for `bench check` to report."""
+
+    kind: str
+    place: str
+    message: str
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Sentences by split: `train`, `test` and perhaps `dev`, or `UNSPLIT` alone."""
+
+    splits: Mapping[str, tuple[Sentence, ...]]
+    unit: Unit = "token"
+    notes: tuple[Note, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def hash(self) -> str:
+        """Covers tokens, spans and POS, so it does not depend on the file format."""
+        by_split = {
+            name: [hash_sentences(sentences), [s.pos for s in sentences if s.pos]]
+            for name, sentences in self.splits.items()
+        }
+        return digest([self.unit, by_split])
+
+    @property
+    def has_pos(self) -> bool:
+        return all(s.pos is not None for split in self.splits.values() for s in split)
+
+    @property
+    def types(self) -> list[str]:
+        return entity_types(s for split in self.splits.values() for s in split)
+
+
+def digest(value: object) -> str:
+    """A stable hash of anything that JSON can hold."""
+    text = json.dumps(value, sort_keys=True, check_circular=False)
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def hash_sentences(sentences: Iterable[Sentence]) -> str:
+    """The identity of a test set: its tokens and gold spans."""
+    return digest([(s.tokens, [(e.start, e.end, e.type) for e in s.spans]) for s in sentences])
+
+
+def entity_types(sentences: Iterable[Sentence]) -> list[str]:
+    return sorted({span.type for sentence in sentences for span in sentence.spans})

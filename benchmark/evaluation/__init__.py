@@ -1,0 +1,1 @@
+"""Span scores, intervals, paired tests, forecasts and error analysis."""

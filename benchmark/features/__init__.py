@@ -1,0 +1,1 @@
+"""Feature groups and their parts, defined once for every model."""

@@ -1,0 +1,1 @@
+"""Models that need torch. Only their catalogue is light to import."""

@@ -1,0 +1,37 @@
+"""Mistakes that a user can mend. The command line prints them without a traceback."""
+
+import difflib
+import importlib.util
+import logging
+from collections.abc import Iterable
+
+log = logging.getLogger("benchmark")
+
+_EXTRA_MODULES = {
+    "neural": ("torch",),
+    "flair": ("torch", "flair"),
+    "hub": ("datasets",),
+    "cluster": ("distributed",),
+}
+
+
+class BenchError(Exception):
+    """Bad input, a bad option or a missing resource; the message says what to do."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> BenchError:
+    """The error for a name that is not among `known`, with the nearest one suggested."""
+    names = {candidate.lower(): candidate for candidate in sorted(known)}
+    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+    suggestion = f" Did you mean '{names[nearest[0]]}'?" if nearest else ""
+    listed = ", ".join(list(names.values())[:30]) or "none"
+    return BenchError(f"Unknown {kind} '{name}'.{suggestion} Known: {listed}.")
+
+
+def require_extra(extra: str | None, purpose: str) -> None:
+    """Refuse, before any work, when an optional dependency is missing."""
+    if any(importlib.util.find_spec(name) is None for name in _EXTRA_MODULES.get(extra or "", ())):
+        raise BenchError(
+            f"{purpose} needs the '{extra}' extra, nerbench[{extra}]. "
+            f'In your clone of nerbench, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,1 @@
+"""Leaderboards, plots, exports and terminal views of stored records."""
