@@ -1,1 +1,1 @@
-"""One small module per corpus. Installed as benchmark.adapters."""
+"""One small module per corpus. Installed as `benchmark.adapters`."""

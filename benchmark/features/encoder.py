@@ -1,0 +1,197 @@
+"""Templates applied to sentences, as arrays of feature numbers."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark.corpus.types import Sentence
+from benchmark.features.groups import HINT_PREFIX, POS, WINDOW, Template
+from benchmark.features.parts import NGRAMS, WORD, WordParts
+
+Numbers = NDArray[np.int64]
+
+UNSEEN = 0
+"""The number of every value and feature that training did not see."""
+_BOUNDARY = 1
+_IDENTITIES = {WORD, "lower", "toneless", "bare", "plain"}
+
+
+class FeatureArrays(NamedTuple):
+    """Features of a word alone are held once per distinct word, the others once per token.
+
+    A lexical feature names the token's own word, so an unseen word would lack it.
+    """
+
+    words: NDArray[np.int32]
+    word_starts: Numbers
+    word_features: NDArray[np.int32]
+    word_lexical: NDArray[np.uint8]
+    context: NDArray[np.int32]
+    context_lexical: NDArray[np.uint8]
+
+
+def _numbered(values: Iterable[str], first: int) -> dict[str, int]:
+    return dict(zip(dict.fromkeys(values), count(first), strict=False))
+
+
+def _look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
+    return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
+
+
+def _is_of_word(template: Template) -> bool:
+    (part, offset), *others = template
+    return not others and offset == 0 and _layer(part) == WORD
+
+
+def _is_lexical(template: Template) -> bool:
+    return any(part in _IDENTITIES and offset == 0 for part, offset in template)
+
+
+def _layer(part: str) -> str:
+    return part if part == POS or part.startswith(HINT_PREFIX) else WORD
+
+
+class _Text:
+    """Sentences end to end, with each layer (words, POS, a hint) cut down to distinct values."""
+
+    def __init__(self, sentences: Sequence[Sentence], layers: Iterable[str]) -> None:
+        lengths = [len(s.tokens) for s in sentences]
+        # A gap between sentences lets an offset be a plain shift.
+        gaps = np.repeat(np.arange(1, len(lengths) + 1) * WINDOW, lengths)
+        self.places = np.arange(len(gaps)) + gaps
+        self.size = len(gaps) + (len(lengths) + 1) * WINDOW
+        self.distinct: dict[str, WordParts] = {}
+        self.indexes: dict[str, Numbers] = {}
+        for layer in {WORD, *layers}:
+            values = list(chain.from_iterable(self._values(s, layer) for s in sentences))
+            numbers = _numbered(values, 0)
+            self.distinct[layer] = WordParts(numbers)
+            self.indexes[layer] = _look_up(numbers, values)
+
+    @staticmethod
+    def _values(sentence: Sentence, layer: str) -> Sequence[str]:
+        if layer == WORD:
+            return sentence.tokens
+        found = sentence.pos if layer == POS else sentence.hints.get(layer[len(HINT_PREFIX) :])
+        return found or ("",) * len(sentence)
+
+    def values(self, part: str) -> list[Any]:
+        layer = _layer(part)
+        return self.distinct[layer][part if layer == WORD else WORD]
+
+    def spread(self, part: str, by_value: Numbers) -> Numbers:
+        by_place = np.full(self.size, _BOUNDARY, np.int64)
+        by_place[self.places] = by_value[self.indexes[_layer(part)]]
+        return by_place
+
+
+class FeatureEncoder:
+    """Numbers the features of the sentences that it is fitted on, from `first` upward."""
+
+    def __init__(self, templates: Sequence[Template], first: int = 1) -> None:
+        self.templates = list(templates)
+        self.first = first
+        self.vocabularies: dict[str, dict[str, int]] = {}
+        self.conjunctions: dict[int, Numbers] = {}
+        """For each template of several cells, the sorted keys of what training saw."""
+
+    def __len__(self) -> int:
+        """One more than the highest feature number."""
+        return self.first + sum(map(self._size, range(len(self.templates))))
+
+    def _size(self, index: int) -> int:
+        if index in self.conjunctions:
+            return len(self.conjunctions[index])
+        return len(self.vocabularies[self.templates[index][0][0]]) + 1
+
+    def encode(self, sentences: Sequence[Sentence], *, fit: bool = False) -> FeatureArrays:
+        parts = dict.fromkeys(part for template in self.templates for part, _ in template)
+        text = _Text(sentences, map(_layer, parts))
+        by_value = {}
+        for part in parts:
+            values = text.values(part)
+            if part == NGRAMS:
+                values = list(chain.from_iterable(values))
+            if fit:
+                self.vocabularies[part] = _numbered(values, _BOUNDARY + 1)
+            by_value[part] = _look_up(self.vocabularies[part], values)
+
+        in_context = [t for t in self.templates if not _is_of_word(t)]
+        by_place = {p: text.spread(p, by_value[p]) for p in {p for t in in_context for p, _ in t}}
+        context = np.empty((len(in_context), len(text.places)), np.int32)
+        rows = iter(context)
+        of_word: list[tuple[Template, Numbers]] = []
+        base = self.first - 1
+        for index, template in enumerate(self.templates):
+            if _is_of_word(template):
+                numbers = by_value[template[0][0]]
+                of_word.append((template, np.where(numbers, numbers + base, UNSEEN)))
+            else:
+                numbers = self._in_context(index, text, by_place, fit)
+                next(rows)[:] = np.where(numbers, numbers + base, UNSEEN)
+            base += self._size(index)
+        return FeatureArrays(
+            text.indexes[WORD].astype(np.int32),
+            *_by_word(of_word, text),
+            np.ascontiguousarray(context.T),
+            np.array([_is_lexical(template) for template in in_context], np.uint8),
+        )
+
+    def _in_context(
+        self, index: int, text: _Text, by_place: dict[str, Numbers], fit: bool
+    ) -> Numbers:
+        """Each token's value of a template, numbered from 1."""
+        template = self.templates[index]
+        keys: Numbers = np.zeros(len(text.places), np.int64)
+        for part, offset in template:
+            keys = keys * (len(self.vocabularies[part]) + 2) + by_place[part][text.places + offset]
+        if len(template) == 1:
+            return keys
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        if fit:
+            self.conjunctions[index] = distinct
+            return inverse + 1
+        known = self.conjunctions[index]
+        found = np.searchsorted(known, distinct).clip(max=len(known) - 1)
+        return np.where(known[found] == distinct, found + 1, UNSEEN)[inverse]
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Numbers]]:
+        """What `restore` needs, as JSON values and named arrays."""
+        values = {
+            "templates": self.templates,
+            "first": self.first,
+            "vocabularies": {part: list(known) for part, known in self.vocabularies.items()},
+        }
+        return values, {f"conjunction{i}": keys for i, keys in self.conjunctions.items()}
+
+    @classmethod
+    def restore(cls, values: dict[str, Any], arrays: Any) -> "FeatureEncoder":
+        templates = [tuple((part, offset) for part, offset in t) for t in values["templates"]]
+        encoder = cls(templates, values["first"])
+        for part, known in values["vocabularies"].items():
+            encoder.vocabularies[part] = _numbered(known, _BOUNDARY + 1)
+        for index, template in enumerate(templates):
+            if len(template) > 1:
+                encoder.conjunctions[index] = arrays[f"conjunction{index}"]
+        return encoder
+
+
+def _by_word(
+    of_word: list[tuple[Template, Numbers]], text: _Text
+) -> tuple[Numbers, NDArray[np.int32], NDArray[np.uint8]]:
+    """Regroup features from template by template to word by word."""
+    size = len(text.values(WORD))
+    owners = np.concatenate(
+        [
+            np.repeat(np.arange(size), list(map(len, text.values(NGRAMS))) if part == NGRAMS else 1)
+            for ((part, _),), _ in of_word
+        ]
+    )
+    order = np.argsort(owners, kind="stable")
+    features = np.concatenate([numbers for _, numbers in of_word])
+    lexical = np.repeat([_is_lexical(t) for t, _ in of_word], [len(n) for _, n in of_word])
+    starts = np.concatenate(([0], np.cumsum(np.bincount(owners, minlength=size))))
+    return starts, features[order].astype(np.int32), lexical[order].astype(np.uint8)

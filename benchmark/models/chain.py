@@ -1,0 +1,114 @@
+"""A feature-based linear-chain CRF over plain label numbers, trained by averaged AdaGrad."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark.corpus.types import Sentence
+from benchmark.features.encoder import UNSEEN, FeatureEncoder
+from benchmark.features.groups import Template
+from benchmark.models import kernel
+from benchmark.models.kernel import Floats
+
+_INITIAL_SQUARES = 0.5
+_NOISE_BYTES = 1 << 16
+_SENTENCES_BETWEEN_REPORTS = 5000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int
+    rate: float
+    dropout: float
+    lexical_dropout: float
+
+
+@dataclass(frozen=True)
+class Chain:
+    encoder: FeatureEncoder
+    weights: Floats
+    transitions: Floats
+
+    def scores(self, sentences: Sequence[Sentence]) -> Floats:
+        """A row per token and a column per label."""
+        scores = kernel.feature_scores(self.encoder.encode(sentences), self.weights)
+        return scores[:, : len(self.transitions) - 1]
+
+    def save(self, folder: Path, names: Sequence[str]) -> None:
+        """`names` are the caller's own, for its labels; `load` gives them back."""
+        values, arrays = self.encoder.state()
+        (folder / "chain.json").write_text(json.dumps({"names": names, **values}), "utf-8")
+        # Most features are never updated, since their tokens were right from the start.
+        rows = np.flatnonzero(self.weights.any(axis=1))
+        weights = self.weights[rows, : len(self.transitions) - 1]
+        saved = {"rows": rows, "weights": weights, "transitions": self.transitions, **arrays}
+        np.savez(folder / "chain.npz", **saved)  # type: ignore[arg-type]
+
+    @classmethod
+    def load(cls, folder: Path) -> tuple["Chain", list[str]]:
+        values = json.loads((folder / "chain.json").read_text("utf-8"))
+        with np.load(folder / "chain.npz") as arrays:
+            encoder = FeatureEncoder.restore(values, arrays)
+            transitions = arrays["transitions"]
+            labels = len(transitions) - 1
+            weights = np.zeros((len(encoder), kernel.width(labels)), np.float32)
+            weights[arrays["rows"], :labels] = arrays["weights"]
+        return cls(encoder, weights, transitions), values["names"]
+
+
+def train_chain(
+    sentences: Sequence[Sentence],
+    gold: NDArray[np.int64],
+    templates: Sequence[Template],
+    allowed: NDArray[np.bool_],
+    costs: Floats,
+    recipe: Recipe,
+    seed: int = 0,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Chain:
+    """`costs[gold, other]` is the margin by which the gold label should beat the other."""
+    labels = len(allowed) - 1
+    encoder = FeatureEncoder(templates, first=labels + 1)
+    features = encoder.encode(sentences, fit=True)
+    lengths = [len(sentence) for sentence in sentences]
+    most_features = int(np.diff(features.word_starts).max()) + features.context.shape[1]
+    shape = (len(encoder), kernel.width(labels))
+    learner = kernel.Learner(
+        weights=np.zeros(shape, np.float32),
+        lag=np.zeros(shape, np.float32),
+        squares=np.full(len(encoder), _INITIAL_SQUARES, np.float32),
+        costs=kernel.padded(costs, labels),
+        rate=float(recipe.rate),
+        dropout=round(256 * recipe.dropout),
+        lexical_dropout=round(256 * recipe.lexical_dropout),
+        active=np.zeros((max(lengths), most_features), np.int32),
+        active_counts=np.zeros(max(lengths), np.int64),
+    )
+    work = kernel.lattice(allowed, max(lengths))
+    starts = kernel.starts_of(lengths)
+    # NumPy promises the same stream in every release for RandomState alone.
+    random = np.random.RandomState(seed)
+    step = 0
+    for _ in range(recipe.epochs):
+        noise = random.randint(256, size=_NOISE_BYTES + most_features, dtype=np.uint8)
+        noise_starts = random.randint(_NOISE_BYTES, size=len(gold), dtype=np.int64)
+        order = random.permutation(len(sentences)).astype(np.int64)
+        for first in range(0, len(order), _SENTENCES_BETWEEN_REPORTS):
+            some = order[first : first + _SENTENCES_BETWEEN_REPORTS]
+            kernel.train_epoch(
+                features, gold, starts, some, noise, noise_starts, learner, work, step
+            )
+            step += len(some)
+            progress(step / (recipe.epochs * len(order)))
+
+    weights, lag = learner.weights, learner.lag
+    lag /= step
+    weights -= lag
+    weights *= 1 - recipe.dropout
+    transitions = weights[: labels + 1, : labels + 1] / np.float32(1 - recipe.dropout)
+    weights[UNSEEN] = 0
+    return Chain(encoder, weights, transitions)

@@ -1,0 +1,64 @@
+"""`crf`: the tuned feature CRF."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmark.corpus.types import Sentence, Span, entity_types
+from benchmark.features.groups import templates
+from benchmark.models.chain import Chain, Recipe, train_chain
+from benchmark.models.labels import SpanLabels
+from benchmark.models.protocol import Context
+
+
+class FeatureCRF:
+    def __init__(
+        self,
+        features: str,
+        epochs: int,
+        rate: float,
+        dropout: float,
+        lexical_dropout: float,
+        wrong_cost: float,
+        missed_cost: float,
+    ) -> None:
+        self.features = features
+        self.recipe = Recipe(epochs, rate, dropout, lexical_dropout)
+        self.wrong_cost = wrong_cost
+        self.missed_cost = missed_cost
+
+    def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
+        self.labels = SpanLabels(entity_types(train))
+        costs = np.full((len(self.labels),) * 2, self.wrong_cost, np.float32)
+        costs[:, 0] = self.missed_cost
+        np.fill_diagonal(costs, 0)
+        self.chain = train_chain(
+            train,
+            self.labels.encode(train),
+            templates(self.features, context.unit, train[0].pos is not None, train[0].hints),
+            self.labels.allowed,
+            costs,
+            self.recipe,
+            context.seed,
+            context.progress,
+        )
+        context.details["features"] = len(self.chain.encoder) - self.chain.encoder.first
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
+        lengths = [len(sentence) for sentence in sentences]
+        return self.labels.best_spans(self.chain.scores(sentences), lengths, self.chain.transitions)
+
+    def predict_with_confidence(
+        self, sentences: Sequence[Sentence]
+    ) -> list[list[tuple[Span, float]]]:
+        lengths = [len(sentence) for sentence in sentences]
+        scores = self.chain.scores(sentences)
+        return self.labels.confident_spans(scores, lengths, self.chain.transitions)
+
+    def save(self, folder: Path) -> None:
+        self.chain.save(folder, self.labels.types)
+
+    def load(self, folder: Path, context: Context) -> None:
+        self.chain, types = Chain.load(folder)
+        self.labels = SpanLabels(types)
