@@ -1,0 +1,104 @@
+"""The neural models as the registry lists them. Nothing heavy is imported here."""
+
+from benchmark.models.protocol import ModelInfo, Settings
+
+_PACKAGE = "benchmark.models.neural"
+_SHARE = (0, 0.95)
+_SIZE = (1, 4096)
+_TRAINING_RANGES = {"epochs": (1, 10_000), "rate": (1e-8, 1), "batch_size": _SIZE}
+
+_CHAIN_SETTINGS: Settings = {
+    "epochs": 30,
+    "patience": 8,
+    "rate": 0.004,
+    "batch_size": 32,
+    "hidden": 128,
+    "dropout": 0.5,
+    "word_dropout": 0.15,
+    "wrong_cost": 2.0,
+    "missed_cost": 4.0,
+    "pos": True,
+    "diacritics": True,
+    "embeddings": "",
+}
+_CHAIN_RANGES = {
+    **_TRAINING_RANGES,
+    "patience": (1, 10_000),
+    "hidden": _SIZE,
+    "dropout": _SHARE,
+    "word_dropout": _SHARE,
+    "wrong_cost": (0, 20),
+    "missed_cost": (0, 20),
+}
+
+
+def _vectors(settings: Settings) -> list[str]:
+    return ["pretrained word vectors"] if settings["embeddings"] else []
+
+
+def _wants_pos(settings: Settings) -> bool:
+    return bool(settings["pos"])
+
+
+BILSTM_CRF = ModelInfo(
+    f"{_PACKAGE}.taggers:BiLSTMCRF",
+    "A bidirectional LSTM with a CRF, over words, word parts and a character CNN",
+    settings=_CHAIN_SETTINGS,
+    ranges=_CHAIN_RANGES,
+    path_settings=("embeddings",),
+    resources=_vectors,
+    extra="neural",
+    needs_dev=True,
+    uses_pos=_wants_pos,
+)
+
+IDCNN_CRF = ModelInfo(
+    f"{_PACKAGE}.taggers:IDCNNCRF",
+    "Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
+    settings={**_CHAIN_SETTINGS, "iterations": 2},
+    ranges={**_CHAIN_RANGES, "iterations": (1, 16)},
+    path_settings=("embeddings",),
+    resources=_vectors,
+    extra="neural",
+    needs_dev=True,
+    uses_pos=_wants_pos,
+)
+
+FLAIR = ModelInfo(
+    f"{_PACKAGE}.flair_tagger:FlairTagger",
+    "Flair's BiLSTM-CRF and trainer; pretrained embeddings by a setting",
+    settings={"epochs": 12, "rate": 0.005, "batch_size": 16, "hidden": 128, "embeddings": ""},
+    ranges={**_TRAINING_RANGES, "hidden": _SIZE},
+    path_settings=("embeddings",),
+    resources=lambda settings: ["pretrained embeddings"] if settings["embeddings"] else [],
+    extra="flair",
+    needs_dev=True,
+    uses_pos=False,
+    memory_gb=2.0,
+)
+
+TRANSFORMER = ModelInfo(
+    f"{_PACKAGE}.transformer:TransformerTagger",
+    "Fine-tunes a Hugging Face encoder, through Flair",
+    settings={"model": "FacebookAI/xlm-roberta-base", "epochs": 10, "rate": 5e-5, "batch_size": 16},
+    ranges=_TRAINING_RANGES,
+    path_settings=("model",),
+    resources=lambda settings: ["pretrained encoder"],
+    extra="flair",
+    needs_dev=True,
+    uses_pos=False,
+    memory_gb=8.0,
+)
+
+HF_TAGGER = ModelInfo(
+    f"{_PACKAGE}.hf_tagger:HuggingFaceTagger",
+    "An already fine-tuned Hugging Face token classifier, evaluated without training",
+    settings={"model": "dslim/bert-base-NER", "types": ""},
+    path_settings=("model",),
+    resources=lambda settings: ["pretrained tagger"],
+    extra="flair",
+    deterministic=True,
+    trains=False,
+    uses_pos=False,
+    memory_gb=3.0,
+)
