@@ -1,0 +1,216 @@
+"""Files with a token to a row: CoNLL, CoNLL-U Plus, TSV, CSV and sheets."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import compress, pairwise
+
+from benchmark.corpus.readers.body import DOCSTART, Body
+from benchmark.corpus.readers.grid import Row
+from benchmark.corpus.readers.layout import CONLLU_WIDTH, Layout, find_layout
+from benchmark.corpus.readers.options import Layer, ReadOptions
+from benchmark.corpus.readers.roles import plain_name
+from benchmark.corpus.readers.sentences import check_lengths
+from benchmark.corpus.readers.tagged import Column, Tagged, notes_at
+from benchmark.corpus.readers.tags import PLACEHOLDERS, standard_tag
+from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.types import Note
+from benchmark.problems import BenchError, unknown
+
+Bounds = list[tuple[int, int]]
+
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
+_TAG_IN_MISC = re.compile(r"(?:^|\|)(?:NER?|name)=([^|]+)", re.IGNORECASE)
+_DOCUMENT_NAMES = {"doc", "docid", "document", "documentid", "newdoc", "newdocid", "docstart"}
+_BREAK, _TOKEN, _COMMENT = b" tc"
+
+
+def read_columns(body: Body, options: ReadOptions, layer: Layer) -> Tagged:
+    layout = find_layout(body, options, layer)
+    _drop_multiword_rows(body, layout)
+    _fit_rows(body, layout)
+    bounds = _sentence_bounds(body, layout)
+    grid = body.grid
+    tokens = _column(body, layout.token)
+    check_lengths(bounds, tokens.place)
+    if grid.kind == "table":
+        _refuse_runaway_quotes(tokens)
+    pos = None if layout.pos is None else _column(body, layout.pos)
+    return Tagged(
+        grid.name,
+        bounds,
+        [grid.lines[start] for start, _ in bounds],
+        tokens,
+        [_tag_column(body, layout, column) for column in layout.tags],
+        pos if pos and pos.distinct() - PLACEHOLDERS else None,
+        groups=_groups(body, layout, bounds, options.group),
+        ids=_ids(body, layout, bounds) if layer == "predicted" else None,
+        notes=body.notes + _converted_tokens(body, layout),
+    )
+
+
+def _column(body: Body, column: int) -> Column:
+    values: list[str | None] = [None] * len(body.grid.rows)
+    for index, row in body.data.items():
+        values[index] = row[column]
+    return Column(values, body.grid.order, partial(body.grid.place, column=column))
+
+
+def _tag_column(body: Body, layout: Layout, index: int) -> Column:
+    column = _column(body, index)
+    if layout.width == CONLLU_WIDTH == index + 1:
+        found = {value: _TAG_IN_MISC.search(value) for value in column.distinct()}
+        if any(found.values()):
+            return column.translate({v: m[1] if m else "O" for v, m in found.items()})
+    return column
+
+
+def _drop_multiword_rows(body: Body, layout: Layout) -> None:
+    """CoNLL-U gives ranges (`1-2`) and empty nodes (`1.1`) beside the words themselves."""
+    if layout.numbering != [0] or not any(row[0] == "1" for row in body.data.values()):
+        return
+    dropped = {index for index, row in body.data.items() if _NOT_A_WORD.fullmatch(row[0])}
+    if dropped:
+        grid = body.grid
+        kept = [index not in dropped for index in grid.order]
+        grid.order, grid.lines = list(compress(grid.order, kept)), list(compress(grid.lines, kept))
+        body.data = {index: row for index, row in body.data.items() if index not in dropped}
+
+
+def _fit_rows(body: Body, layout: Layout) -> None:
+    """Pad rows that end in empty cells, and refuse those whose columns have slipped."""
+    width, spaced = layout.width, body.grid.kind == "spaces"
+    for index, row in [item for item in body.data.items() if len(item[1]) != width]:
+        if len(row) < width and not spaced:
+            body.data[index] = [*row, *[""] * (width - len(row))]
+        elif spaced or any(map(standard_tag, row[width:])):
+            raise BenchError(
+                f"{body.place(index)}: {quoted(' '.join(row))} has {len(row)} "
+                f"column{'s' * (len(row) > 1)} where the other rows have {width}. "
+                + _advice(row, width, spaced)
+            )
+
+
+def _advice(row: Row, width: int, spaced: bool) -> str:
+    if len(row) < width:
+        return "Is a tag or a separator missing?"
+    if spaced:
+        return "If a token holds a space, separate the columns with tabs."
+    return "If a token holds the separator, put it in quotation marks."
+
+
+def _sentence_bounds(body: Body, layout: Layout) -> Bounds:
+    grid = body.grid
+    kinds = [_BREAK] * len(grid.rows)
+    for index in body.data:
+        kinds[index] = _TOKEN
+    for index, comment in body.comments.items():
+        kinds[index] = (
+            _BREAK if comment.startswith((DOCSTART, "# sent_id", "# newdoc")) else _COMMENT
+        )
+    shape = bytes(map(kinds.__getitem__, grid.order))
+    if inside := re.search(b"tc+t", shape) if body.comments else None:
+        position = inside.start() + 1
+        raise BenchError(
+            f"{grid.place(position)}: {quoted(body.comments[grid.order[position]])} is a comment "
+            "inside a sentence, or a token without its tag."
+        )
+    bounds = [match.span() for match in re.finditer(b"t+", shape)]
+    # Blank rows between all tokens, or at random, mean nothing where a column gives the breaks.
+    for column in layout.numbering if layout.sentence is None else [layout.sentence]:
+        values = _column(body, column).expand()
+        counting = column != layout.sentence and _counts_up(values, bounds)
+        cut = _restarts if counting else _changes
+        bounds = [piece for bound in bounds for piece in pairwise([*cut(values, *bound), bound[1]])]
+    return bounds
+
+
+def _counts_up(values: Sequence[str], bounds: Bounds) -> bool:
+    """Whether a column numbers tokens or rows, and not sentences."""
+    steps = [
+        (values[position - 1], values[position])
+        for start, end in bounds[:200]
+        for position in range(start + 1, min(end, start + 2000))
+    ]
+    return 2 * sum(bool(before and after) and before != after for before, after in steps) > len(
+        steps
+    )
+
+
+def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:
+    yield start
+    yield from (at for at in range(start + 1, end) if values[at] == values[start] in ("0", "1"))
+
+
+def _changes(values: Sequence[str], start: int, end: int) -> Iterator[int]:
+    yield start
+    current = values[start]
+    for position in range(start + 1, end):
+        if values[position] != current and values[position].strip():
+            current = values[position]
+            yield position
+
+
+def _refuse_runaway_quotes(tokens: Column) -> None:
+    if swallowed := {token for token in tokens.distinct() if "\n" in token and token.strip()}:
+        place, token = tokens.first(swallowed)
+        raise BenchError(
+            f"{place}: the token {quoted(token)} runs over several lines. "
+            'In CSV, a token that is a quotation mark is """".'
+        )
+
+
+def _converted_tokens(body: Body, layout: Layout) -> list[Note]:
+    grid = body.grid
+    cells = grid.converted.get(layout.token, {})
+    kept = {grid.lines[at] for at, index in enumerate(grid.order) if cells and index in body.data}
+    lines = sorted(kept & cells.keys())
+    place = partial(grid.address, column=layout.token)
+    for line in lines:
+        if not isinstance(cells[line], int | float):
+            raise BenchError(
+                f"{place(line)}: the spreadsheet turned this token into the date or time "
+                f"{cells[line]}. Format the column as text and type it again."
+            )
+    message = "the spreadsheet holds this token as a value, so it may have been spelled otherwise"
+    return notes_at("converted-cell", lines, place, message)
+
+
+def _comments_before(body: Body, bounds: Bounds) -> Iterator[dict[str, str]]:
+    """Each sentence's `# key = value` comments, by plain key."""
+    end = 0
+    for start, next_end in bounds:
+        found = {}
+        for position in range(end, start):
+            if comment := body.comments.get(body.grid.order[position]):
+                key, _, value = comment.partition("=")
+                name = "docstart" if comment.startswith(DOCSTART) else plain_name(key)
+                found[name] = value.strip() or body.grid.place(position)
+        yield found
+        end = next_end
+
+
+def _ids(body: Body, layout: Layout, bounds: Bounds) -> list[str | None]:
+    columns = layout.numbering if layout.sentence is None else [layout.sentence]
+    if columns and not body.comments:
+        return [body.data[body.grid.order[start]][columns[0]] for start, _ in bounds]
+    return [found.get("sentid") or found.get("id") for found in _comments_before(body, bounds)]
+
+
+def _groups(
+    body: Body, layout: Layout, bounds: Bounds, name: str | None
+) -> list[str | None] | None:
+    if layout.group is not None:
+        stated = [body.data[body.grid.order[start]][layout.group].strip() for start, _ in bounds]
+    elif name:
+        keys = _DOCUMENT_NAMES if plain_name(name) in _DOCUMENT_NAMES else {plain_name(name)}
+        comments = list(_comments_before(body, bounds))
+        stated = [next((found[key] for key in found if key in keys), "") for found in comments]
+        if not any(stated):
+            known = {*body.header, *(key for found in comments for key in found)}
+            raise unknown(f"--group column of {body.grid.name}", name, known)
+    else:
+        return None
+    # A document is often named on its first row only.
+    current = None
+    return [current := value or current for value in stated]

@@ -1,0 +1,75 @@
+"""What every format is parsed into, before its tokens and tags are checked."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress, count, islice
+from typing import cast
+
+from benchmark.corpus.tokenize import Offsets
+from benchmark.corpus.types import Note, Unit
+
+_LISTED_PLACES = 20
+
+
+@dataclass(frozen=True)
+class Column:
+    """A value per position, stored as indexes so that work is done once per distinct value."""
+
+    values: Sequence[str | None]
+    """None stands for a line that holds no token."""
+    order: Sequence[int]
+    place: Callable[[int], str]
+
+    def distinct(self) -> set[str]:
+        return cast(set[str], set(self.values) - {None})
+
+    def translate(self, changes: dict[str, str]) -> "Column":
+        """`changes` must cover every distinct value."""
+        return replace(self, values=list(map(changes.get, cast(list[str], self.values))))
+
+    def expand(self) -> tuple[str, ...]:
+        return cast(tuple[str, ...], tuple(map(self.values.__getitem__, self.order)))
+
+    def positions(self, wanted: Collection[str]) -> Iterator[int]:
+        hits = list(map(set(wanted).__contains__, self.values))
+        return compress(count(), map(hits.__getitem__, self.order))
+
+    def first(self, wanted: Collection[str]) -> tuple[str, str]:
+        """The place and the value of the earliest of `wanted`."""
+        position = next(self.positions(wanted))
+        return self.place(position), cast(str, self.values[self.order[position]])
+
+    def summary(self, kind: str, wanted: Collection[str], message: str) -> list[Note]:
+        """One note for all of `wanted`, at the earliest."""
+        found = list(self.positions(wanted)) if wanted else []
+        return [Note(kind, self.place(found[0]), message, len(found))] if found else []
+
+
+@dataclass
+class Tagged:
+    """The sentences of one file, as ranges of positions in parallel columns."""
+
+    name: str
+    bounds: list[tuple[int, int]]
+    lines: list[int]
+    tokens: Column
+    layers: list[Column]
+    """The tags that were asked for; gold comes before predicted."""
+    pos: Column | None = None
+    groups: Sequence[str | None] | None = None
+    ids: Sequence[str | None] | None = None
+    offsets: Sequence[Offsets | None] | None = None
+    cut_by: Unit | None = None
+    """Set when the tokens were cut from raw text."""
+    notes: list[Note] = field(default_factory=list)
+
+
+def notes_at(
+    kind: str, positions: Sequence[int], place: Callable[[int], str], message: str
+) -> list[Note]:
+    """A note for each of the first positions, and one for all the rest."""
+    notes = [Note(kind, place(position), message) for position in islice(positions, _LISTED_PLACES)]
+    rest = positions[_LISTED_PLACES:]
+    if rest:
+        notes.append(Note(kind, place(rest[0]), f"{message}, here and further on", len(rest)))
+    return notes

@@ -1,0 +1,198 @@
+"""Tags as people write them, to tags that the decoder knows, and on to spans."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from benchmark.corpus import limits
+from benchmark.corpus.readers.tagged import Column, notes_at
+from benchmark.corpus.readers.text import quoted, read_pieces
+from benchmark.corpus.schemes import OUTSIDE, Scheme, decode, guess_scheme, parse_tag
+from benchmark.corpus.tokenize import nfc
+from benchmark.corpus.types import Note, Span
+from benchmark.problems import BenchError
+
+UNTYPED = "ENTITY"
+PLACEHOLDERS = frozenset({"", "_", "-", "*"})
+
+# Word processors turn the hyphen into a dash.
+_PREFIXED = re.compile(r"([BIMELSU])[-_‐‑–—]\s*(\S.*)", re.IGNORECASE)
+_OTHER_SPELLINGS = (
+    re.compile(r"(?P<type>.+)[-_](?P<role>[BIMELSU])"),
+    re.compile(r"(?P<role>[BIMELSU])(?:[ .:/](?P<type>.+))?"),
+)
+_INTEGER = re.compile(r"-?[0-9]{1,9}")
+_CHUNK_TYPES = {"NP", "VP", "NC"}
+
+
+@lru_cache(maxsize=4096)
+def standard_tag(value: str) -> str | None:
+    """The usual spelling of O or of a prefixed tag; None for anything else."""
+    value = value.strip()
+    if value in ("O", "o"):
+        return OUTSIDE
+    match = _PREFIXED.fullmatch(value)
+    return f"{match[1].upper()}-{nfc(match[2])}" if match else None
+
+
+def holds_tags(values: Iterable[str]) -> bool:
+    """Whether a column reads as tags: prefixed, bare or integer."""
+    counts = Counter(values)
+    filled = {value: n for value, n in counts.items() if value not in PLACEHOLDERS}
+    if len(filled) > 8 * limits.ENTITY_TYPES:
+        return counts[OUTSIDE] * 2 > counts.total()
+    plain = sum(n for value, n in filled.items() if value == "0" or standard_tag(value))
+    if plain and 2 * plain >= sum(filled.values()):
+        return True
+    return OUTSIDE in filled and all(value == value.upper() for value in filled)
+
+
+def holds_chunks(values: Iterable[str]) -> bool:
+    return any(value[2:] in _CHUNK_TYPES for value in set(values))
+
+
+def label_names(labels: str) -> list[str]:
+    text = labels
+    if "," not in labels:
+        text = "".join(read_pieces(Path(labels), None))
+    if text.lstrip().startswith("{"):
+        return _numbered_labels(text, labels)
+    names = re.split(r"[,\n]", text.strip().strip("[]").strip())
+    return [name.strip().strip("'\"") for name in names if name.strip()]
+
+
+def _numbered_labels(text: str, labels: str) -> list[str]:
+    try:
+        loaded = json.loads(text)
+        by_number = loaded.get("id2label", loaded)
+        return [str(by_number[str(number)]) for number in range(len(by_number))]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise BenchError(f'--labels {labels}: expected {{"0": "O", "1": "B-PER", ...}}.') from None
+
+
+def _name_integers(column: Column, labels: str | None) -> Column:
+    values = column.distinct()
+    filled = values - PLACEHOLDERS
+    if not filled or not all(map(_INTEGER.fullmatch, filled)):
+        return column
+    if labels is None:
+        raise BenchError(
+            f"{column.first(filled)[0]}: the tags are integers. Give their names in order with "
+            "--labels, such as --labels O,B-PER,I-PER."
+        )
+    names = {str(number): name for number, name in enumerate(label_names(labels))}
+    if unnamed := values - names.keys():
+        place, value = column.first(unnamed)
+        raise BenchError(
+            f"{place}: tag {quoted(value)} has no name; --labels names 0 to {len(names) - 1}."
+        )
+    return column.translate(names)
+
+
+def _unprefixed_tags(values: Collection[str]) -> tuple[dict[str, str], bool]:
+    """Tags for `PER-B` or a plain `B`, or else for bare types, and whether they were bare."""
+    for spelling in _OTHER_SPELLINGS:
+        matches = [m for value in values if (m := spelling.fullmatch(value.strip()))]
+        if len(matches) == len(values) and any(m["role"] in "BSU" for m in matches):
+            pairs = zip(values, matches, strict=True)
+            return {v: f"{m['role']}-{nfc(m['type'] or UNTYPED)}" for v, m in pairs}, False
+    return {value: f"I-{nfc(value.strip())}" for value in values}, True
+
+
+@dataclass(frozen=True)
+class Decoded:
+    spans: list[tuple[Span, ...]]
+    scheme: Scheme
+    notes: list[Note]
+
+
+def decode_column(
+    column: Column, bounds: Sequence[tuple[int, int]], labels: str | None, *, allow_iob1: bool
+) -> Decoded:
+    """The spans of every sentence. Without `allow_iob1`, starting with I- is illegal."""
+    column, bare, notes = _standardise(_name_integers(column, labels))
+    tags = column.expand()
+
+    def read(scheme: Scheme) -> list[tuple[Span, ...]]:
+        return [decode(tags[start:end], scheme) for start, end in bounds]
+
+    def illegal(spans: list[tuple[Span, ...]]) -> list[int]:
+        pairs = zip(bounds, spans, strict=True)
+        return [
+            start + span.start for (start, _), found in pairs for span in found if span.repaired
+        ]
+
+    scheme: Scheme = "IOB1" if bare else guess_scheme(column.distinct())
+    spans = read(scheme)
+    repaired = illegal(spans)
+    if repaired and (fitting := _fitting_scheme(tags, bounds, spans, allow_iob1)) != scheme:
+        scheme, spans = fitting, read(fitting)
+        repaired = illegal(spans)
+    message = f"an entity whose tags are illegal in {scheme}, read as conlleval does"
+    return Decoded(spans, scheme, notes + notes_at("illegal-tags", repaired, column.place, message))
+
+
+def _fitting_scheme(
+    tags: Sequence[str],
+    bounds: Sequence[tuple[int, int]],
+    spans: Sequence[tuple[Span, ...]],
+    allow_iob1: bool,
+) -> Scheme:
+    total = closed = needless_b = 0
+    for (start, _), found in zip(bounds, spans, strict=True):
+        total += len(found)
+        for span in found:
+            first = start + span.start
+            closed += tags[start + span.end - 1][0] in "ELSU"
+            if tags[first][0] == "B":
+                needless_b += first == start or tags[first - 1][2:] != span.type
+    # A few stray E- tags do not make a BIO file BIOES, nor a few B- tags an IOB1 file BIO.
+    if closed * 10 >= total:
+        return "BIOES"
+    return "IOB1" if allow_iob1 and needless_b * 20 < total else "BIO"
+
+
+def _standardise(column: Column) -> tuple[Column, bool, list[Note]]:
+    values = column.distinct()
+    tags = {value: tag for value in values if (tag := standard_tag(value))}
+    notes: list[Note] = []
+    blank = {value for value in values if value.strip() in PLACEHOLDERS}
+    if blank and OUTSIDE not in tags.values() and len(blank) == 1 and values != {""}:
+        notes += column.summary("blank-tags", blank, "the file has no O, so blank tags mean O")
+        tags |= dict.fromkeys(blank, OUTSIDE)
+    rest = values - tags.keys()
+    bare = False
+    if rest and set(tags.values()) <= {OUTSIDE}:
+        unprefixed, bare = _unprefixed_tags([value for value in rest if _could_be_type(value)])
+        tags |= unprefixed
+        if bare:
+            message = "tags are bare types, so neighbours of one type are one entity"
+            notes += column.summary("bare-types", unprefixed, message)
+    if wrong := values - tags.keys():
+        place, value = column.first(wrong)
+        problem = f"{quoted(value)} is not a tag" if value.strip() else "the tag is empty; use one"
+        raise BenchError(f"{place}: {problem} such as O, B-PER or I-PER.")
+    column = column.translate(tags)
+    _check_types(column)
+    return column, bare, notes
+
+
+def _could_be_type(value: str) -> bool:
+    return any(map(str.isalpha, value)) and value[1:].strip() not in ("-", "_")
+
+
+def _check_types(column: Column) -> None:
+    tags = column.distinct()
+    if unprintable := {tag for tag in tags if not "".join(tag.split(" ")).isprintable()}:
+        place, tag = column.first(unprintable)
+        raise BenchError(f"{place}: the tag {quoted(tag)} holds an invisible character.")
+    types = {parse_tag(tag)[1] for tag in tags} - {""}
+    if len(types) > limits.ENTITY_TYPES:
+        raise BenchError(
+            f"{column.first(tags - {OUTSIDE})[0]}: {len(types):,} entity types pass the limit of "
+            f"{limits.ENTITY_TYPES}. If this is not the tag column, name it with --columns."
+        )
