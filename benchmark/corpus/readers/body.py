@@ -145,7 +145,9 @@ def _set_header(body: Body, indexes: list[int]) -> None:
 
 def _drop_alignment_tabs(body: Body) -> None:
     """Some files line their tags up with as many tabs as it takes."""
-    filled = {index: [cell for cell in row if cell] for index, row in body.data.items()}
+    filled: dict[int, Row] = {
+        index: [cell for cell in row if cell] for index, row in body.data.items()
+    }
     widths = set(map(len, filled.values()))
     if len(widths) == 1:
         body.data, body.width = filled, widths.pop()

@@ -7,6 +7,7 @@ from benchmark.corpus import limits
 from benchmark.corpus.characters import guess_unit, split_characters
 from benchmark.corpus.readers.files import read_file
 from benchmark.corpus.readers.folders import split_files
+from benchmark.corpus.readers.hub import HUB_PREFIX, is_saved_dataset, read_hub
 from benchmark.corpus.readers.options import DEFAULTS, ReadOptions
 from benchmark.corpus.readers.sentences import build, gc_paused
 from benchmark.corpus.readers.tagged import Tagged
@@ -16,7 +17,9 @@ from benchmark.problems import BenchError
 
 def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
     """Read one file, a folder of splits, a saved `datasets` folder or `hf:ID[:CONFIG]`."""
-    path = Path(source).expanduser()
+    path = Path(source)
+    if str(source).startswith(HUB_PREFIX) or is_saved_dataset(path):
+        return _assemble(read_hub(str(source).removeprefix(HUB_PREFIX), options), options)
     return read_splits(split_files(path) if path.is_dir() else {UNSPLIT: path}, options)
 
 

@@ -12,7 +12,7 @@ Roles = dict[str, int]
 # The earlier name wins, so `word,tag,ner` has its entities in `ner`.
 _NAMES = {
     "token": "token tokens word words form char chars character characters text content sentence "
-    "sentences 字 词",
+    "sentences data 字 词",
     "pred": "pred preds predicted prediction predictions predtag predtags predlabel predlabels "
     "predictedtag predictedtags predictedlabel predictedlabels prednertags predictednertags "
     "predictedentities predentities ypred",
@@ -25,8 +25,10 @@ _NAMES = {
     "sentnum sentenceidx sentenceindex sentidx sid",
     "id": "id",
 }
-_RANKED = {role: names.split() for role, names in _NAMES.items()}
-_ROLE_OF = {name: role for role, names in _RANKED.items() for name in names} | {"group": "group"}
+_RANKS = {
+    role: {name: rank for rank, name in enumerate(names.split())} for role, names in _NAMES.items()
+}
+_ROLE_OF = {name: role for role, names in _RANKS.items() for name in names} | {"group": "group"}
 _SKIPPED = {"", "chunk", "lemma", "index"}
 
 
@@ -36,14 +38,20 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", nfc(name).rstrip(": ").rpartition(":")[2].casefold())
 
 
+def names_for(role: str, names: Sequence[str]) -> list[str]:
+    """Those of `names` that suggest the role, the likeliest first."""
+    ranks = _RANKS[role]
+    return sorted((n for n in names if plain_name(n) in ranks), key=lambda n: ranks[plain_name(n)])
+
+
 def roles_by_name(header: Sequence[str]) -> Roles:
-    names = list(map(plain_name, header))
     roles: Roles = {}
-    for role, ranked in _RANKED.items():
-        indexes = (names.index(name) for name in ranked if name in names)
-        index = next((index for index in indexes if index not in roles.values()), None)
-        if index is not None:
-            roles[role] = index
+    for role in _RANKS:
+        free = [
+            i for name in names_for(role, header) if (i := header.index(name)) not in roles.values()
+        ]
+        if free:
+            roles[role] = free[0]
     return roles
 
 
@@ -105,5 +113,5 @@ def is_positional(columns: str) -> bool:
 
 def _role(name: str) -> str:
     if plain_name(name) not in _ROLE_OF:
-        raise unknown("--columns role", name, [*_RANKED, "group", "_"])
+        raise unknown("--columns role", name, [*_RANKS, "group", "_"])
     return _ROLE_OF[plain_name(name)]

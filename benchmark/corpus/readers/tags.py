@@ -39,6 +39,15 @@ def standard_tag(value: str) -> str | None:
     return f"{match[1].upper()}-{nfc(match[2])}" if match else None
 
 
+def split_tags(cell: str) -> list[str]:
+    """The tags of a whole sentence, written in one string."""
+    tags = cell.strip().strip("[]").split()
+    if len(tags) == 1:
+        return tags[0].split(",") if len(tags[0]) > 1 else tags
+    # Among POS tags a comma may be a tag of its own.
+    return [tag.removesuffix(",") or tag for tag in tags]
+
+
 def holds_tags(values: Iterable[str]) -> bool:
     """Whether a column reads as tags: prefixed, bare or integer."""
     counts = Counter(values)

@@ -1,0 +1,148 @@
+"""Statistics of a corpus, and what in it could bend a score: `bench check`."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from benchmark.corpus.diacritics import UNDER_MARKS, strip_marks
+from benchmark.corpus.types import Corpus, Note, Sentence, Span, Unit
+
+_LISTED_CONFLICTS = 20
+# A question mark before a letter or a mark; `what?` is only badly tokenised.
+_LOST_LETTER = re.compile(r"\?[^\W\d_]|[^\W\d_]\?[\u0300-\u036f]|\ufffd")
+_ADDRESS = re.compile(r"https?:|www\.|=")
+
+
+@dataclass(frozen=True)
+class SplitCounts:
+    sentences: int
+    tokens: int
+    entities: dict[str, int]
+    """By type."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    splits: dict[str, SplitCounts]
+    test_in_train: int
+    """Test sentences whose tokens stand in train, repeats counted."""
+    hash: str
+    unit: Unit
+    has_pos: bool
+    unseen_entity_rate: float | None
+    """The share of test entities whose tokens are no entity in train; None without any."""
+    duplicates: int
+    """Sentences that repeat an earlier one, in any split."""
+    conflicting_duplicates: int
+    """Those of them whose entities differ from the first one's."""
+    illegal_sequences: int
+    diacritised_share: float
+    """Of the tokens that hold a letter."""
+    notes: list[Note]
+
+
+def overlapping(test: Iterable[Sentence], train: Iterable[Sentence]) -> list[int]:
+    """The indexes of the test sentences whose tokens stand in train."""
+    seen = {sentence.tokens for sentence in train}
+    return [index for index, sentence in enumerate(test) if sentence.tokens in seen]
+
+
+def audit(corpus: Corpus) -> Audit:
+    train, test = corpus.splits.get("train", ()), corpus.splits.get("test", ())
+    sentences = list(chain.from_iterable(corpus.splits.values()))
+    words = Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
+    splits = {name: _count(split) for name, split in corpus.splits.items()}
+    leaked = overlapping(test, train)
+    conflicts = list(_conflicts(corpus))
+    notes = [*corpus.notes, *conflicts[:_LISTED_CONFLICTS]]
+    if rest := conflicts[_LISTED_CONFLICTS:]:
+        notes.append(Note(rest[0].kind, rest[0].place, "more such sentences", len(rest)))
+    if leaked:
+        place = _place("test", leaked[0], test[leaked[0]])
+        notes.append(Note("test-in-train", place, "test sentences stand in train", len(leaked)))
+    lettered = {word: n for word, n in words.items() if any(map(str.isalpha, word))}
+    marked = sum(n for word, n in lettered.items() if strip_marks(word) != word)
+    return Audit(
+        splits=splits,
+        test_in_train=len(leaked),
+        hash=corpus.hash,
+        unit=corpus.unit,
+        has_pos=corpus.has_pos,
+        unseen_entity_rate=_unseen_rate(test, train),
+        duplicates=len(sentences) - len({sentence.tokens for sentence in sentences}),
+        conflicting_duplicates=len(conflicts),
+        illegal_sequences=sum(span.repaired for s in sentences for span in s.spans),
+        diacritised_share=marked / max(sum(lettered.values()), 1),
+        notes=[*notes, *_spelling_notes(corpus, words), *_type_notes(splits)],
+    )
+
+
+def _place(split: str, index: int, sentence: Sentence) -> str:
+    return f"{split}:{sentence.line}" if sentence.line else f"{split}-{index + 1}"
+
+
+def _placed(corpus: Corpus) -> Iterator[tuple[str, int, Sentence]]:
+    return ((name, *pair) for name, split in corpus.splits.items() for pair in enumerate(split))
+
+
+def _count(sentences: Sequence[Sentence]) -> SplitCounts:
+    types = Counter(span.type for sentence in sentences for span in sentence.spans)
+    return SplitCounts(len(sentences), sum(map(len, sentences)), dict(sorted(types.items())))
+
+
+def _unseen_rate(test: Sequence[Sentence], train: Sequence[Sentence]) -> float | None:
+    seen = {s.tokens[span.start : span.end] for s in train for span in s.spans}
+    unseen = [s.tokens[span.start : span.end] not in seen for s in test for span in s.spans]
+    return sum(unseen) / len(unseen) if unseen else None
+
+
+def _conflicts(corpus: Corpus) -> Iterator[Note]:
+    first: dict[tuple[str, ...], tuple[tuple[Span, ...], str]] = {}
+    for split, index, sentence in _placed(corpus):
+        place = _place(split, index, sentence)
+        spans, earlier = first.setdefault(sentence.tokens, (sentence.spans, place))
+        if spans != sentence.spans:
+            yield Note(
+                "conflicting-labels", place, f"the sentence at {earlier}, labelled otherwise"
+            )
+
+
+def _spelling_notes(corpus: Corpus, words: Counter[str]) -> Iterator[Note]:
+    def having(test: Callable[[str], object]) -> set[str]:
+        return set(filter(test, words))
+
+    def total(found: set[str]) -> int:
+        return sum(map(words.__getitem__, found))
+
+    def note(kind: str, found: set[str], message: str) -> Note:
+        at = next(item for item in _placed(corpus) if not found.isdisjoint(item[2].tokens))
+        example = next(token for token in at[2].tokens if token in found)
+        return Note(kind, _place(*at), f"{message}, such as {example!r}", total(found))
+
+    decomposed = {word: unicodedata.normalize("NFD", word) for word in words}
+    under = [{word for word in words if mark in decomposed[word]} for mark in UNDER_MARKS]
+    if all(under):
+        message = "both U+0323 and U+0329 mark letters below; words with the rarer mark"
+        yield note("mixed-under-marks", min(under, key=total), message)
+    if lost := having(lambda word: _LOST_LETTER.search(word) and not _ADDRESS.search(word)):
+        yield note("lost-letters", lost, "an export may have turned letters into ? or U+FFFD")
+    elif 4 * total(blanked := having(lambda word: set(word) == {"?"})) > words.total():
+        yield note("lost-letters", blanked, "an export may have turned whole tokens into ?")
+
+
+def _type_notes(splits: dict[str, SplitCounts]) -> Iterator[Note]:
+    spellings = defaultdict(set)
+    for counts in splits.values():
+        for kind in counts.entities:
+            spellings[kind.casefold()].add(kind)
+    for kinds in spellings.values():
+        if len(kinds) > 1:
+            yield Note("type-case", "", f"{' and '.join(sorted(kinds))} count as different types")
+    if "train" in splits:
+        for name, counts in splits.items():
+            for kind in sorted(counts.entities.keys() - splits["train"].entities.keys()):
+                message = f"the type {kind} is not in train"
+                yield Note("type-not-in-train", name, message, counts.entities[kind])

@@ -1,0 +1,96 @@
+"""Placing entities given by offsets or as strings on a sentence's tokens.
+
+Only tokens are passed in, so the rule cannot favour a reading that gold agrees with.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from benchmark.corpus.readers.mentions import Mention, trim, with_true_offsets
+from benchmark.corpus.tokenize import Offsets, nfc
+from benchmark.corpus.types import Span
+
+Range = tuple[int, int]
+
+
+def squeeze(text: str) -> str:
+    return "".join(nfc(text).split())
+
+
+class _Edges:
+    """Token ranges by the character offsets of their edges."""
+
+    def __init__(self, offsets: Sequence[Range]) -> None:
+        # A token without width counts only where no other begins or ends.
+        ordered = sorted(enumerate(offsets), key=lambda item: item[1][0] < item[1][1])
+        self.starts = {start: index for index, (start, _) in ordered}
+        self.ends = {end: index + 1 for index, (_, end) in ordered}
+
+    def tokens(self, start: int, end: int) -> Range | None:
+        first, last = self.starts.get(start), self.ends.get(end)
+        return None if first is None or last is None or first >= last else (first, last)
+
+
+class _Placer:
+    def __init__(self, tokens: Sequence[str]) -> None:
+        words = list(map(squeeze, tokens))
+        ends = list(accumulate(map(len, words)))
+        self.text = "".join(words)
+        self.edges = _Edges(list(zip([0, *ends], ends, strict=False)))
+        self.taken = [False] * len(tokens)
+        self.spans: list[Span] = []
+        self.unmatched: list[str] = []
+
+    def is_free(self, found: Range) -> bool:
+        return not any(self.taken[found[0] : found[1]])
+
+    def occurrences(self, mention: Mention) -> Iterator[Range]:
+        wanted = squeeze(mention.text or "")
+        at = self.text.find(wanted) if wanted else -1
+        while at >= 0:
+            found = self.edges.tokens(at, at + len(wanted))
+            if found and self.is_free(found):
+                yield found
+            at = self.text.find(wanted, at + 1)
+
+    def claim(self, mention: Mention, found: Range | None) -> None:
+        if found and self.is_free(found):
+            self.taken[found[0] : found[1]] = [True] * (found[1] - found[0])
+            self.spans.append(Span(*found, mention.type))
+        else:
+            self.unmatched.append(mention.type)
+
+    def in_reading_order(self, mentions: Sequence[Mention]) -> list[Range] | None:
+        ranges: list[Range] = []
+        for mention in mentions:
+            after = ranges[-1][1] if ranges else 0
+            found = next((r for r in self.occurrences(mention) if r[0] >= after), None)
+            if found is None:
+                return None
+            ranges.append(found)
+        return ranges
+
+
+def match_mentions(
+    tokens: Sequence[str], text: str, offsets: Offsets, mentions: Sequence[Mention]
+) -> tuple[tuple[Span, ...], tuple[str, ...]]:
+    """Spans, and the types of the mentions that found no place. `offsets` count in `text`."""
+    if not mentions:
+        return (), ()
+    placer, edges = _Placer(tokens), _Edges(offsets)
+    strings = []
+    for mention in mentions:
+        exact = with_true_offsets(mention, text).offsets
+        if exact is None:
+            strings.append(mention)
+        elif 0 <= exact[0] <= exact[1] <= len(text):
+            placer.claim(mention, edges.tokens(*exact) or edges.tokens(*trim(text, *exact)))
+        else:
+            placer.claim(mention, None)
+    if ranges := placer.in_reading_order(strings):
+        for mention, found in zip(strings, ranges, strict=True):
+            placer.claim(mention, found)
+    else:
+        for mention in sorted(strings, key=lambda m: -len(squeeze(m.text or ""))):
+            placer.claim(mention, next(placer.occurrences(mention), None))
+    return tuple(sorted(placer.spans)), tuple(placer.unmatched)

@@ -1,0 +1,60 @@
+"""Hugging Face datasets, by name or from a folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmark.corpus.readers.folders import name_splits
+from benchmark.corpus.readers.json_records import Record
+from benchmark.corpus.readers.keys import find_keys
+from benchmark.corpus.readers.options import ReadOptions
+from benchmark.corpus.readers.records import read_records
+from benchmark.corpus.readers.tagged import Tagged
+from benchmark.corpus.types import UNSPLIT
+from benchmark.problems import BenchError, require_extra
+
+HUB_PREFIX = "hf:"
+
+
+def is_saved_dataset(path: Path) -> bool:
+    return any((path / name).is_file() for name in ("dataset_dict.json", "state.json"))
+
+
+def read_hub(source: str, options: ReadOptions) -> Iterator[tuple[str, Tagged]]:
+    loaded = _load(source)
+    parts = loaded if isinstance(loaded, dict) else {UNSPLIT: loaded}
+    for split, part in name_splits({str(name): name for name in parts}, source).items():
+        name = f"{source}/{part}"
+        keys, records = find_keys(_records(parts[part], name), name, options, "gold")
+        yield split, read_records(records, name, keys, options.unit)
+
+
+def _load(source: str) -> Any:
+    require_extra("hub", "Reading a Hugging Face dataset")
+    import datasets
+
+    name, _, config = (source, "", "") if Path(source).exists() else source.partition(":")
+    try:
+        if is_saved_dataset(Path(name)):
+            return datasets.load_from_disk(name)
+        return datasets.load_dataset(name, config or None)
+    except Exception as error:  # Its failures share no base class.
+        reason = str(error).strip().partition("\n")[0]
+        raise BenchError(
+            f"Cannot load {HUB_PREFIX}{source}: {reason} Give hf:ID, hf:ID:CONFIG or a folder. "
+            "Datasets that need a loading script cannot be loaded; download their files instead."
+        ) from None
+
+
+def _records(dataset: Any, name: str) -> Iterator[Record]:
+    # Each dataset has its own order of labels. -1, for no label, stays a number and is refused.
+    names = {
+        key: dict(enumerate(feature.feature.names))
+        for key, feature in dataset.features.items()
+        if hasattr(getattr(feature, "feature", None), "names")
+    }
+    rows = (row for batch in dataset.with_format("arrow").iter(1000) for row in batch.to_pylist())
+    for number, row in enumerate(rows, 1):
+        for key, known in names.items():
+            row[key] = [known.get(label, label) for label in row[key] or ()]
+        yield Record(row, number, f"{name}:{number}")

@@ -1,0 +1,67 @@
+"""Text to be tagged, a sentence at a time and in constant memory."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+from benchmark.corpus import limits
+from benchmark.corpus.diacritics import letters
+from benchmark.corpus.readers.body import DOCSTART
+from benchmark.corpus.readers.grid import split_line
+from benchmark.corpus.readers.text import STDIN, line_batches, read_pieces
+from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
+from benchmark.corpus.types import Sentence, Unit
+
+_TOKEN = re.compile(r"[^ \t]+")
+_COMMENT = re.compile(r"# +(?:[\w. ]+=|newdoc|newpar)")
+
+
+def stream_untagged(
+    path: Path | None,
+    unit: Unit,
+    kind: Literal["text", "tokens", "conll"] = "text",
+    encoding: str | None = None,
+) -> Iterator[tuple[str, Sentence]]:
+    """Each sentence with the text that its offsets count in. No path means standard input."""
+    name = path or STDIN
+    lines = enumerate(chain.from_iterable(line_batches(read_pieces(path, encoding), name)), 1)
+    found = _first_column(lines, unit, name) if kind == "conll" else _by_line(lines, unit, kind)
+    for line, text, offsets in found:
+        if len(offsets) > limits.SENTENCE_TOKENS:
+            raise limits.long_sentence(f"{name}:{line}")
+        yield text, sentence_at(text, offsets, line)
+
+
+def _by_line(
+    lines: Iterable[tuple[int, str]], unit: Unit, kind: str
+) -> Iterator[tuple[int, str, Offsets]]:
+    for line, text in lines:
+        if not text.strip():
+            continue
+        if kind == "tokens" and unit == "token":
+            yield line, text, tuple(map(re.Match.span, _TOKEN.finditer(text)))
+        else:
+            yield line, text, token_offsets(text, unit)
+
+
+def _first_column(
+    lines: Iterable[tuple[int, str]], unit: Unit, name: object
+) -> Iterator[tuple[int, str, Offsets]]:
+    tokens: list[str] = []
+    start = 0
+    for line, text in chain(lines, [(0, "")]):
+        row = split_line(text, "\t")
+        if row and row[0] != DOCSTART:
+            if tokens or not _COMMENT.match(text):
+                start = start if tokens else line
+                tokens.append(row[0])
+            if len(tokens) > limits.SENTENCE_TOKENS:
+                raise limits.long_sentence(f"{name}:{start}")
+        elif tokens:
+            pieces = (
+                [p for t in tokens for p in letters(t) or [t]] if unit == "character" else tokens
+            )
+            yield start, *join_tokens(pieces, unit)
+            tokens = []

@@ -1,0 +1,89 @@
+"""Sentences as CoNLL, JSON Lines or CSV, in forms that the readers read back."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from benchmark.corpus.schemes import Scheme, encode
+from benchmark.corpus.tokenize import join_tokens
+from benchmark.corpus.types import Sentence, Unit
+from benchmark.problems import BenchError
+
+Format = Literal["conll", "jsonl", "csv"]
+
+_Labelled = Sequence[tuple[str | None, Sentence]]
+
+
+def render(
+    sentences: Iterable[Sentence],
+    format: Format,
+    scheme: Scheme = "BIO",
+    ids: Sequence[str] | None = None,
+    unit: Unit = "token",
+) -> str:
+    """The text of a file. Write it with `newline=""`, so that no token is changed."""
+    labelled: _Labelled = (
+        [(None, s) for s in sentences] if ids is None else list(zip(ids, sentences, strict=True))
+    )
+    if format == "jsonl":
+        return "".join(_json_line(name, sentence, scheme, unit) for name, sentence in labelled)
+    with_pos = all(sentence.pos for _, sentence in labelled)
+    return (_conll if format == "conll" else _csv)(labelled, scheme, with_pos)
+
+
+def _rows(sentence: Sentence, scheme: Scheme, with_pos: bool) -> Iterable[tuple[str, ...]]:
+    pos = [sentence.pos] if with_pos and sentence.pos else []
+    return zip(sentence.tokens, *pos, encode(sentence.spans, len(sentence), scheme), strict=True)
+
+
+def _check_tokens(number: int, sentence: Sentence, format: Format, forbidden: str) -> None:
+    joined = "".join(sentence.tokens)
+    if any(character in joined for character in forbidden) or "-DOCSTART-" in sentence.tokens:
+        raise BenchError(
+            f"Sentence {number} has a token that {format} cannot hold: a tab, a line break "
+            "or -DOCSTART-. Use the jsonl format."
+        )
+
+
+def _conll(labelled: _Labelled, scheme: Scheme, with_pos: bool) -> str:
+    lines = []
+    for number, (name, sentence) in enumerate(labelled, 1):
+        _check_tokens(number, sentence, "conll", "\t\n\r\0")
+        if name is not None:
+            lines.append(f"# sent_id = {name}")
+        lines += map("\t".join, _rows(sentence, scheme, with_pos))
+        lines.append("")
+    return "".join(line + "\n" for line in lines)
+
+
+def _csv(labelled: _Labelled, scheme: Scheme, with_pos: bool) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["sentence_id", "token", *["pos"] * with_pos, "tag"])
+    for number, (name, sentence) in enumerate(labelled, 1):
+        _check_tokens(number, sentence, "csv", "\n\r\0")
+        writer.writerows((name or number, *row) for row in _rows(sentence, scheme, with_pos))
+    return text.getvalue()
+
+
+def _json_line(name: str | None, sentence: Sentence, scheme: Scheme, unit: Unit) -> str:
+    text, offsets = join_tokens(sentence.tokens, unit)
+    entities = []
+    for span in sentence.spans:
+        start, end = offsets[span.start][0], offsets[span.end - 1][1]
+        entities.append({"start": start, "end": end, "type": span.type, "text": text[start:end]})
+    row = {
+        "id": name,
+        "tokens": sentence.tokens,
+        "ner_tags": encode(sentence.spans, len(sentence), scheme),
+        "pos": sentence.pos,
+        "text": text,
+        "entities": entities,
+    }
+    line = json.dumps({k: v for k, v in row.items() if v is not None}, ensure_ascii=False)
+    # `str.splitlines`, which other programs use on JSON Lines, breaks at these.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line + "\n"
