@@ -7,6 +7,8 @@ _SHARE = (0, 0.95)
 _SIZE = (1, 4096)
 _TRAINING_RANGES = {"epochs": (1, 10_000), "rate": (1e-8, 1), "batch_size": _SIZE}
 
+_FLAIR_PRETRAINED = ("embeddings", "forward_lm", "backward_lm")
+
 _CHAIN_SETTINGS: Settings = {
     "epochs": 30,
     "patience": 8,
@@ -14,7 +16,7 @@ _CHAIN_SETTINGS: Settings = {
     "batch_size": 32,
     "hidden": 128,
     "dropout": 0.5,
-    "word_dropout": 0.15,
+    "word_dropout": 0.4,
     "wrong_cost": 2.0,
     "missed_cost": 4.0,
     "pos": True,
@@ -34,6 +36,11 @@ _CHAIN_RANGES = {
 
 def _vectors(settings: Settings) -> list[str]:
     return ["pretrained word vectors"] if settings["embeddings"] else []
+
+
+def _flair_resources(settings: Settings) -> list[str]:
+    language_model = settings["forward_lm"] or settings["backward_lm"]
+    return _vectors(settings) + (["pretrained character language model"] if language_model else [])
 
 
 def _wants_pos(settings: Settings) -> bool:
@@ -67,10 +74,16 @@ IDCNN_CRF = ModelInfo(
 FLAIR = ModelInfo(
     f"{_PACKAGE}.flair_tagger:FlairTagger",
     "Flair's BiLSTM-CRF and trainer; pretrained embeddings by a setting",
-    settings={"epochs": 12, "rate": 0.005, "batch_size": 16, "hidden": 128, "embeddings": ""},
+    settings={
+        "epochs": 15,
+        "rate": 0.01,
+        "batch_size": 16,
+        "hidden": 128,
+        **dict.fromkeys(_FLAIR_PRETRAINED, ""),
+    },
     ranges={**_TRAINING_RANGES, "hidden": _SIZE},
-    path_settings=("embeddings",),
-    resources=lambda settings: ["pretrained embeddings"] if settings["embeddings"] else [],
+    path_settings=_FLAIR_PRETRAINED,
+    resources=_flair_resources,
     extra="flair",
     needs_dev=True,
     uses_pos=False,

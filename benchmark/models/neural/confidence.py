@@ -1,0 +1,28 @@
+"""Spans with a confidence, for the models that give a probability with each tag."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from benchmark.corpus.schemes import Scheme, decode
+from benchmark.corpus.types import Sentence, Span
+
+ScoredSpans = list[tuple[Span, float]]
+
+
+def scored_spans(
+    tags: Sequence[str], probabilities: Sequence[float], scheme: Scheme
+) -> ScoredSpans:
+    """A span is as sure as its least sure tag."""
+    return [(span, min(probabilities[span.start : span.end])) for span in decode(tags, scheme)]
+
+
+def without_scores(found: Sequence[ScoredSpans]) -> list[tuple[Span, ...]]:
+    return [tuple(span for span, _ in scored) for scored in found]
+
+
+class ConfidentTagger(ABC):
+    @abstractmethod
+    def predict_with_confidence(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]: ...
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
+        return without_scores(self.predict_with_confidence(sentences))

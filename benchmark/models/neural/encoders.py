@@ -1,0 +1,78 @@
+"""Context encoders. Tokens lie end to end, and no sentence sees padding or another sentence.
+
+An encoder returns one or more matrices with a row per token. All are trained to predict the
+labels, and the last one is used.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from benchmark.models.kernel import Integers, starts_of
+from benchmark.models.neural.layers import Dropout, RowConvolution, rounded_up
+
+DILATIONS = (1, 2, 1)
+_BLOCK_DROPOUT = 0.15
+
+
+def _sentence_of_each_token(lengths: Integers) -> Integers:
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def _placed(rows: Tensor, places: Tensor, size: int) -> Tensor:
+    return rows.new_zeros(size, rows.shape[1]).index_add_(0, places, rows)
+
+
+class BiLSTM(nn.Module):
+    """Two one-way LSTMs, the second over each sentence reversed within its own length.
+
+    Padding then follows the sentence in both, so nothing needs packing, which would keep
+    torch from its fused CPU kernel.
+    """
+
+    def __init__(self, inputs: int, hidden: int) -> None:
+        super().__init__()
+        self.directions = nn.ModuleList(nn.LSTM(inputs, hidden) for _ in range(2))
+        self.size = 2 * hidden
+
+    def forward(self, tokens: Tensor, lengths: Integers) -> list[Tensor]:
+        sentences = _sentence_of_each_token(lengths)
+        forwards = np.arange(len(tokens)) - starts_of(lengths)[sentences]
+        backwards = lengths[sentences] - 1 - forwards
+        longest, count = int(lengths.max()), len(lengths)
+        halves = []
+        for lstm, times in zip(self.directions, (forwards, backwards), strict=True):
+            places = torch.as_tensor(times * count + sentences, device=tokens.device)
+            states = lstm(_placed(tokens, places, longest * count).view(longest, count, -1))[0]
+            halves.append(states.flatten(0, 1).index_select(0, places))
+        return [torch.cat(halves, dim=1)]
+
+
+class IteratedDilatedCNN(nn.Module):
+    """Strubell et al. (2017): one block of dilated convolutions, applied several times.
+
+    A batch is one long line, with gaps of zeros that no convolution can reach across.
+    """
+
+    def __init__(self, inputs: int, hidden: int, iterations: int) -> None:
+        super().__init__()
+        self.entry = RowConvolution(inputs, hidden)
+        self.block = nn.ModuleList(RowConvolution(hidden, hidden, d) for d in DILATIONS)
+        self.dropout = Dropout(_BLOCK_DROPOUT)
+        self.norm = nn.LayerNorm(hidden, elementwise_affine=False)
+        self.iterations = iterations
+        self.size = hidden
+
+    def forward(self, tokens: Tensor, lengths: Integers) -> list[Tensor]:
+        spaced = np.arange(len(tokens)) + max(DILATIONS) * _sentence_of_each_token(lengths)
+        places = torch.as_tensor(spaced, device=tokens.device)
+        size = rounded_up(int(spaced[-1]) + 1)
+        is_token = _placed(tokens.new_ones(len(tokens), 1), places, size)
+        line = self.entry(_placed(tokens, places, size)).relu_() * is_token
+        outputs = []
+        for _ in range(self.iterations):
+            for layer in self.block:
+                # Without the norm, shared weights make the states grow until training fails.
+                line = self.norm(line + layer(self.dropout(line)).relu_()) * is_token
+            outputs.append(line.index_select(0, places))
+        return outputs

@@ -1,0 +1,113 @@
+"""Embeddings for Flair's tagger: two that need no download, and Flair's pretrained ones."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import flair
+import torch
+from flair.data import Dictionary, Token
+from flair.data import Sentence as FlairSentence
+from flair.embeddings import (
+    CharacterEmbeddings,
+    FlairEmbeddings,
+    OneHotEmbeddings,
+    TokenEmbeddings,
+    WordEmbeddings,
+)
+from flair.embeddings.base import register_embeddings
+from torch.nn.utils.rnn import pack_sequence
+
+from benchmark.corpus.diacritics import strip_marks
+from benchmark.corpus.types import Sentence
+from benchmark.models.neural.flair_trainer import dictionary, flair_words
+from benchmark.models.neural.layers import keep_mask
+from benchmark.models.neural.runtime import loading
+from benchmark.models.neural.vectors import vectors_for
+from benchmark.models.protocol import Context
+
+_WORD_SIZE = 100
+_LETTER_SIZE = 32
+_WORD_DROPOUT = 0.25
+_MOST_LETTERS = 40
+
+
+def tokens_of(sentences: Iterable[FlairSentence]) -> list[Token]:
+    return [token for sentence in sentences for token in sentence]
+
+
+def attach(name: str, tokens: Sequence[Token], vectors: torch.Tensor) -> None:
+    for token, vector in zip(tokens, vectors, strict=True):
+        token.set_embedding(name, vector)
+
+
+def _bare(word: str) -> str:
+    return strip_marks(word.lower())
+
+
+@register_embeddings
+class BareWordEmbeddings(OneHotEmbeddings):  # type: ignore[misc]
+    """A vector for every word of train, without case and marks.
+
+    Training hides words at random, so that the vector of the unknown word is learnt too.
+    """
+
+    def number(self, word: str) -> int:
+        """0 for a word that training did not see."""
+        return int(self.vocab_dictionary.get_idx_for_item(_bare(word)))
+
+    def _add_embeddings_internal(self, sentences: list[FlairSentence]) -> None:
+        tokens = tokens_of(sentences)
+        numbers = torch.tensor([self.number(token.text) for token in tokens], device=flair.device)
+        if self.training:
+            numbers *= keep_mask(numbers, _WORD_DROPOUT).long()
+        attach(self.name, tokens, self.embedding_layer(numbers))
+
+
+@register_embeddings
+class SpellingEmbeddings(CharacterEmbeddings):  # type: ignore[misc]
+    """Flair's character LSTM, run once for each distinct word.
+
+    Flair's own method gives a word that repeats in a sentence the vector of another word, and
+    reads the backward LSTM after one letter instead of all.
+    """
+
+    def _add_embeddings_internal(self, sentences: list[FlairSentence]) -> None:
+        tokens = tokens_of(sentences)
+        places: dict[str, int] = {}
+        order = [places.setdefault(token.text[:_MOST_LETTERS], len(places)) for token in tokens]
+        spellings = [
+            torch.tensor(list(map(self.char_dictionary.get_idx_for_item, w))) for w in places
+        ]
+        packed = pack_sequence(spellings, enforce_sorted=False).to(flair.device)
+        _, (final, _) = self.char_rnn(packed._replace(data=self.char_embedding(packed.data)))
+        by_word = torch.cat(tuple(final), dim=1)
+        attach(self.name, tokens, by_word.index_select(0, torch.tensor(order, device=flair.device)))
+
+
+def learnt_embeddings(train: Sequence[Sentence], context: Context) -> list[TokenEmbeddings]:
+    words = dict.fromkeys(word for sentence in train for word in flair_words(sentence))
+    learnt = [BareWordEmbeddings(_known(map(_bare, words)), embedding_length=_WORD_SIZE)]
+    if context.unit == "token":
+        learnt.append(SpellingEmbeddings(_known("".join(words)), _LETTER_SIZE, _LETTER_SIZE))
+    return learnt
+
+
+def _known(items: Iterable[str]) -> Dictionary:
+    return dictionary(list(items), add_unknown=True)
+
+
+def word_vectors(name: str, train: Sequence[Sentence], context: Context) -> TokenEmbeddings:
+    """One of Flair's names, or a file in the format that the other models read."""
+    if not (Path(name).suffix or Path(name).expanduser().exists()):
+        with loading(f"Flair's word embeddings '{name}'"):
+            return WordEmbeddings(name)
+    vectors = vectors_for(name, train, context)
+    rows = {word: row for row, word in enumerate(dict.fromkeys(vectors.words))}
+    embeddings = WordEmbeddings(None, vocab=rows, embedding_length=vectors.size, name="vectors")
+    embeddings.embedding.weight[: len(rows)] = torch.from_numpy(vectors.of(list(rows)))
+    return embeddings
+
+
+def language_model(name: str) -> TokenEmbeddings:
+    with loading(f"Flair's language model '{name}'"):
+        return FlairEmbeddings(str(Path(name).expanduser()))

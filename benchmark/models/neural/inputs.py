@@ -1,0 +1,106 @@
+"""The input layer of `bilstm-crf` and `idcnn-crf`: one vector for each token."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from benchmark.models.kernel import Integers, starts_of
+from benchmark.models.neural.layers import RowConvolution, keep_mask, rounded_up
+from benchmark.models.neural.vectors import WordVectors
+from benchmark.models.neural.vocabulary import UNKNOWN, Encoded, Vocabulary
+
+_PART_SIZE = 64
+_LETTER_SIZE = 32
+_SPELLING_SIZE = 64
+_PART_DROPOUT = 0.4
+_INITIAL_SPREAD = 0.1
+
+
+@dataclass(frozen=True)
+class Batch:
+    encoded: Encoded
+    tokens: Integers
+    lengths: Integers
+
+    @classmethod
+    def of(cls, encoded: Encoded, sentences: list[int]) -> "Batch":
+        return cls(encoded, encoded.tokens_of(sentences), encoded.lengths[sentences])
+
+
+class CharacterCNN(nn.Module):
+    def __init__(self, letters: int) -> None:
+        super().__init__()
+        self.letters = nn.Embedding(letters + 2, _LETTER_SIZE, padding_idx=0)
+        nn.init.zeros_(self.letters.weight[1])
+        self.convolution = RowConvolution(_LETTER_SIZE, _SPELLING_SIZE)
+
+    def forward(self, spellings: Integers) -> Tensor:
+        # Words lie end to end, each between its own two spaces. Only windows centred inside a
+        # word are pooled, so that none reaches a neighbour.
+        device = self.letters.weight.device
+        lengths = np.count_nonzero(spellings, axis=1)
+        line = np.zeros(rounded_up(int(lengths.sum())), np.int64)
+        line[: lengths.sum()] = spellings[spellings > 0]
+        inner = np.maximum(lengths - 2, 0)
+        starts = starts_of(inner)[:-1]
+        centres = np.arange(inner.sum()) + np.repeat(starts_of(lengths)[:-1] + 1 - starts, inner)
+        windows = self.convolution(self.letters(torch.as_tensor(line, device=device)))
+        return functional.embedding_bag(
+            torch.as_tensor(centres, device=device),
+            windows,
+            torch.as_tensor(starts, device=device),
+            mode="max",
+        )
+
+
+class InputLayer(nn.Module):
+    def __init__(
+        self, vocabulary: Vocabulary, vectors: WordVectors | None, word_dropout: float
+    ) -> None:
+        super().__init__()
+        self.bags = vocabulary.bags
+        self.word_dropout = word_dropout
+        self.vectors = vectors
+        self.table = nn.Parameter(torch.randn(vocabulary.size, _PART_SIZE) * _INITIAL_SPREAD)
+        nn.init.zeros_(self.table[UNKNOWN])
+        self.spelling = CharacterCNN(len(vocabulary.letters)) if vocabulary.letters else None
+        self.size = len(self.bags) * _PART_SIZE
+        self.size += _SPELLING_SIZE if self.spelling else 0
+        self.size += vectors.size if vectors else 0
+
+    def forward(self, batch: Batch) -> Tensor:
+        pieces = [self._parts(batch.encoded.rows[batch.tokens])]
+        distinct, places = np.unique(batch.encoded.words[batch.tokens], return_inverse=True)
+        by_word = [self.spelling(batch.encoded.letters[distinct])] if self.spelling else []
+        if self.vectors:
+            found = self.vectors.of([batch.encoded.distinct[word] for word in distinct])
+            by_word.append(self._tensor(found))
+        pieces += [vectors.index_select(0, self._tensor(places)) for vectors in by_word]
+        return torch.cat(pieces, dim=1)
+
+    def _parts(self, rows: Integers) -> Tensor:
+        """The sum of each bag's rows. The table's gradient is sparse, with no row repeated."""
+        table: Tensor = self.table
+        indices = self._tensor(rows)
+        weights = (indices != UNKNOWN).float()
+        if self.training:
+            weights *= keep_mask(weights, _PART_DROPOUT) / (1 - _PART_DROPOUT)
+            weights[:, : self.bags[0]] *= keep_mask(weights[:, :1], self.word_dropout)
+            used, places = np.unique(rows, return_inverse=True)
+            table = functional.embedding(self._tensor(used), table, sparse=True)
+            indices = self._tensor(places)
+        offsets = np.arange(len(rows))[:, None] * rows.shape[1] + starts_of(self.bags)[:-1]
+        sums = functional.embedding_bag(
+            indices.flatten(),
+            table,
+            self._tensor(offsets.ravel()),
+            mode="sum",
+            per_sample_weights=weights.flatten(),
+        )
+        return sums.view(len(rows), -1)
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(values, device=self.table.device)

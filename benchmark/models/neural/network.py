@@ -1,0 +1,88 @@
+"""Input layer, encoder and CRF as one network, with its loss from the linear-chain kernel."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from benchmark.models import kernel
+from benchmark.models.kernel import Floats, Integers
+from benchmark.models.labels import SpanLabels
+from benchmark.models.neural.batches import by_length
+from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
+from benchmark.models.neural.inputs import Batch, InputLayer
+from benchmark.models.neural.layers import Dropout
+from benchmark.models.neural.runtime import as_array
+from benchmark.models.neural.vocabulary import Encoded
+
+Encoder = BiLSTM | IteratedDilatedCNN
+
+# Smaller gradients would turn denormal further down, where some CPUs are very slow.
+_NEGLIGIBLE_GRADIENT = 1e-10
+
+
+class ChainLoss(torch.autograd.Function):
+    """The gold paths' negative log-likelihood. The kernel runs on the CPU on any device."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        scores: Tensor,
+        transitions: Tensor,
+        gold: Integers,
+        lengths: Integers,
+        allowed: NDArray[np.bool_],
+    ) -> Tensor:
+        emissions, steps = as_array(scores), as_array(transitions)
+        partitions, by_score, by_step = kernel.marginals(emissions, lengths, steps, allowed)
+        tokens, boundary = np.arange(len(gold)), len(allowed) - 1
+        path = np.insert(gold, kernel.starts_of(lengths), boundary)
+        by_score[tokens, gold] -= 1
+        by_score[np.abs(by_score) < _NEGLIGIBLE_GRADIENT] = 0
+        np.subtract.at(by_step, (path[:-1], path[1:]), 1)
+        ctx.save_for_backward(scores.new_tensor(by_score), scores.new_tensor(by_step))
+        gold_score = emissions[tokens, gold].sum(dtype=float) + steps[path[:-1], path[1:]].sum()
+        return scores.new_tensor(partitions.sum() - gold_score)
+
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+        by_score, by_step = ctx.saved_tensors
+        return outer * by_score, outer * by_step, None, None, None
+
+
+class Network(nn.Module):
+    def __init__(
+        self, inputs: InputLayer, encoder: Encoder, labels: SpanLabels, dropout: float
+    ) -> None:
+        super().__init__()
+        self.inputs = inputs
+        self.encoder = encoder
+        self.labels = labels
+        self.dropout = Dropout(dropout)
+        self.output = nn.Linear(encoder.size, len(labels))
+        self.transitions = nn.Parameter(torch.zeros(labels.allowed.shape))
+
+    def loss(self, batch: Batch, gold: Integers, costs: Floats) -> Tensor:
+        """Softmax-margin: `costs[gold, other]` is added to the other label's score."""
+        outputs = self.encoder(self.dropout(self.inputs(batch)), batch.lengths)
+        gold, lengths = np.tile(gold, len(outputs)), np.tile(batch.lengths, len(outputs))
+        scores = self.output(self.dropout(torch.cat(outputs)))
+        scores = scores + scores.new_tensor(costs[gold])
+        total: Tensor = ChainLoss.apply(  # type: ignore[no-untyped-call]
+            scores, self.transitions, gold, lengths, self.labels.allowed
+        )
+        return total / len(outputs)
+
+    def lattice(self, encoded: Encoded) -> tuple[Floats, list[int], Floats]:
+        """Scores, lengths and transitions, as `SpanLabels` decodes them."""
+        self.eval()
+        lengths = encoded.lengths.tolist()
+        scores = np.zeros((len(encoded.words), len(self.labels)), np.float32)
+        with torch.no_grad():
+            for sentences in by_length(lengths):
+                batch = Batch.of(encoded, sentences)
+                states = self.encoder(self.inputs(batch), batch.lengths)[-1]
+                scores[batch.tokens] = as_array(self.output(states))
+        return scores, lengths, as_array(self.transitions)

@@ -1,0 +1,109 @@
+"""`bilstm-crf` and `idcnn-crf`, which differ only in their encoder."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmark.corpus.types import Sentence, Span, entity_types
+from benchmark.models.kernel import Floats
+from benchmark.models.labels import SpanLabels
+from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
+from benchmark.models.neural.inputs import InputLayer
+from benchmark.models.neural.network import Encoder, Network
+from benchmark.models.neural.runtime import load_weights, save_weights, torch_session
+from benchmark.models.neural.training import Recipe, train_network
+from benchmark.models.neural.vectors import WordVectors, vectors_for
+from benchmark.models.neural.vocabulary import Vocabulary
+from benchmark.models.protocol import Context
+
+_DESCRIPTION, _WEIGHTS, _VECTORS = "network.json", "network.npz", "vectors.npy"
+
+
+class NeuralCRF(ABC):
+    def __init__(
+        self,
+        hidden: int,
+        dropout: float,
+        word_dropout: float,
+        pos: bool,
+        diacritics: bool,
+        embeddings: str,
+        **recipe: Any,
+    ) -> None:
+        self.hidden = hidden
+        self.dropout = dropout
+        self.word_dropout = word_dropout
+        self.pos = pos
+        self.diacritics = diacritics
+        self.embeddings = embeddings
+        self.recipe = Recipe(**recipe)
+
+    @abstractmethod
+    def encoder(self, inputs: int) -> Encoder: ...
+
+    def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
+        self.context = context
+        with torch_session(context) as device:
+            vectors = vectors_for(self.embeddings, train, context) if self.embeddings else None
+            self.vocabulary = Vocabulary.of(train, context.unit, self.pos, self.diacritics)
+            self.network = self._network(entity_types(train), vectors).to(device)
+            train_network(self.network, self.vocabulary, train, dev, self.recipe, context)
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
+        return self.network.labels.best_spans(*self._lattice(sentences))
+
+    def predict_with_confidence(
+        self, sentences: Sequence[Sentence]
+    ) -> list[list[tuple[Span, float]]]:
+        return self.network.labels.confident_spans(*self._lattice(sentences))
+
+    def save(self, folder: Path) -> None:
+        vectors = self.network.inputs.vectors
+        description = {
+            "unit": self.vocabulary.unit,
+            "values": self.vocabulary.values,
+            "types": self.network.labels.types,
+            "vector_words": vectors.words if vectors else [],
+        }
+        (folder / _DESCRIPTION).write_text(json.dumps(description), "utf-8")
+        save_weights(self.network, folder / _WEIGHTS)
+        if vectors:
+            np.save(folder / _VECTORS, vectors.matrix)
+
+    def load(self, folder: Path, context: Context) -> None:
+        self.context = context
+        description = json.loads((folder / _DESCRIPTION).read_text("utf-8"))
+        self.vocabulary = Vocabulary(description["unit"], description["values"])
+        words = description["vector_words"]
+        vectors = WordVectors(words, np.load(folder / _VECTORS)) if words else None
+        with torch_session(context) as device:
+            self.network = self._network(description["types"], vectors).to(device)
+        load_weights(self.network, folder / _WEIGHTS)
+
+    def _network(self, types: Sequence[str], vectors: WordVectors | None) -> Network:
+        inputs = InputLayer(self.vocabulary, vectors, self.word_dropout)
+        return Network(inputs, self.encoder(inputs.size), SpanLabels(types), self.dropout)
+
+    def _lattice(self, sentences: Sequence[Sentence]) -> tuple[Floats, list[int], Floats]:
+        encoded = self.vocabulary.encode(sentences)
+        self.context.details["unknown_token_share"] = encoded.unknown_share
+        with torch_session(self.context):
+            return self.network.lattice(encoded)
+
+
+class BiLSTMCRF(NeuralCRF):
+    def encoder(self, inputs: int) -> Encoder:
+        return BiLSTM(inputs, self.hidden)
+
+
+class IDCNNCRF(NeuralCRF):
+    def __init__(self, iterations: int, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.iterations = iterations
+
+    def encoder(self, inputs: int) -> Encoder:
+        return IteratedDilatedCNN(inputs, self.hidden, self.iterations)

@@ -1,0 +1,101 @@
+"""The training loop of `bilstm-crf` and `idcnn-crf`."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from benchmark.corpus.types import Sentence
+from benchmark.models.neural.batches import fitting_batch_size, shuffled_by_length
+from benchmark.models.neural.inputs import Batch
+from benchmark.models.neural.network import Network
+from benchmark.models.neural.stopping import BestEpoch
+from benchmark.models.neural.vocabulary import Vocabulary
+from benchmark.models.protocol import Context
+
+_TABLE_RATE = 25
+_LARGEST_GRADIENT = 5.0
+_AVERAGE_EVERY = 8
+_AVERAGE_WINDOW = 0.2
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int
+    patience: int
+    rate: float
+    batch_size: int
+    wrong_cost: float
+    missed_cost: float
+
+
+class Optimiser:
+    """Adam for the layers; for the embedding table, AdaGrad on just the rows that a batch used."""
+
+    def __init__(self, network: Network, rate: float) -> None:
+        self.table = network.inputs.table
+        self.table_rate = rate * _TABLE_RATE
+        self.squares = self.table.new_full((len(self.table),), 1e-6)
+        self.layers = [values for values in network.parameters() if values is not self.table]
+        self.adam = torch.optim.Adam(self.layers, rate, fused=True)
+
+    def step(self, loss: Tensor) -> None:
+        *gradients, sparse = torch.autograd.grad(loss, [*self.layers, self.table])
+        for values, gradient in zip(self.layers, gradients, strict=True):
+            values.grad = gradient.contiguous()
+        nn.utils.clip_grad_norm_(self.layers, _LARGEST_GRADIENT, foreach=True)
+        self.adam.step()
+        with torch.no_grad():
+            rows, gradient = sparse._indices()[0], sparse._values()
+            self.squares.index_add_(0, rows, gradient.square().mean(dim=1))
+            change = gradient * self.squares[rows].rsqrt()[:, None]
+            self.table.index_add_(0, rows, change * -self.table_rate)
+
+
+@torch.no_grad()
+def _blend(average: nn.Module, network: nn.Module, share: float) -> None:
+    for kept, current in zip(average.parameters(), network.parameters(), strict=True):
+        kept.lerp_(current, share)
+
+
+def train_network(
+    network: Network,
+    vocabulary: Vocabulary,
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    recipe: Recipe,
+    context: Context,
+) -> None:
+    """Leave in `network` the running average of the weights, as it was at its best on dev."""
+    labels = network.labels
+    encoded, encoded_dev = vocabulary.encode(train), vocabulary.encode(dev)
+    gold = labels.encode(train)
+    costs = np.full((len(labels),) * 2, recipe.wrong_cost, np.float32)
+    costs[:, 0] = recipe.missed_cost
+    np.fill_diagonal(costs, 0)
+    batch_size = fitting_batch_size(recipe.batch_size, len(train))
+    learner = copy.deepcopy(network, {id(network.inputs.vectors): network.inputs.vectors})
+    learner.train().to(network.transitions.device)  # Moving packs an LSTM's weights for cuDNN.
+    optimiser = Optimiser(learner, recipe.rate)
+    random = np.random.RandomState(context.seed)
+    best = BestEpoch(dev, network)
+    steps = 0
+    done = 0.0
+    for epoch in range(recipe.epochs):
+        batches = shuffled_by_length(encoded.lengths.tolist(), batch_size, random)
+        for number, sentences in enumerate(batches, 1):
+            batch = Batch.of(encoded, sentences)
+            optimiser.step(learner.loss(batch, gold[batch.tokens], costs) / batch_size)
+            if (len(batches) - number) % _AVERAGE_EVERY == 0:
+                steps += 1
+                _blend(network, learner, min(1, 1 / (_AVERAGE_WINDOW * steps)))
+                done = max(done, (epoch + number / len(batches)) / recipe.epochs)
+                context.progress(done)
+        best.offer(labels.best_spans(*network.lattice(encoded_dev)))
+        if epoch + 1 - best.epoch >= recipe.patience:
+            break
+    best.restore(context)
+    context.progress(1.0)

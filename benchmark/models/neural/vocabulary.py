@@ -1,0 +1,155 @@
+"""Sentences as rows of the embedding table: word parts, POS, bigrams and letters."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from benchmark.corpus.types import Sentence, Unit
+from benchmark.features.groups import POS
+from benchmark.features.parts import WORD, WordParts
+from benchmark.models.kernel import Integers, starts_of
+
+UNKNOWN = 0
+"""The row of every value that training did not see. It stays zero."""
+
+_LETTERS = "letters"
+_BIGRAM = "bigram"
+_WORD_WIDTH = 14
+_BIGRAM_COLUMNS = 2
+_LEAST_COUNTS = {_BIGRAM: 2}
+
+_IDENTITY = {"token": (WORD, "lower"), "character": (WORD,)}
+_FORM = {
+    "token": (
+        "shape",
+        "outline",
+        "length",
+        "prefix2",
+        "prefix3",
+        "prefix4",
+        "suffix2",
+        "suffix3",
+        "suffix4",
+    ),
+    "character": ("shape", "consonant", "vowel", "syllable-tone"),
+}
+_DIACRITIC_IDENTITY = {"token": ("toneless", "bare"), "character": ("bare",)}
+_DIACRITIC_FORM = {"token": ("tones", "under-dots"), "character": ()}
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Tokens of all sentences lie end to end."""
+
+    distinct: list[str]
+    words: Integers  # Each token's place in `distinct`.
+    rows: Integers  # A token's table rows, in the order of `Vocabulary.bags`.
+    letters: Integers  # For each distinct word, padded with 0.
+    lengths: Integers
+    starts: Integers
+
+    def tokens_of(self, sentences: Sequence[int]) -> Integers:
+        lengths = self.lengths[sentences]
+        shifts = self.starts[sentences] - starts_of(lengths)[:-1]
+        return np.arange(lengths.sum()) + np.repeat(shifts, lengths)
+
+    @property
+    def unknown_share(self) -> float:
+        return float(np.mean(self.rows[:, 0] == UNKNOWN)) if len(self.rows) else 0.0
+
+
+class Vocabulary:
+    """The values of each part that training saw, numbered from 1 across all parts."""
+
+    def __init__(self, unit: Unit, values: Mapping[str, Sequence[str]]) -> None:
+        self.unit = unit
+        self.values = values
+        self.identity = [p for p in _IDENTITY[unit] + _DIACRITIC_IDENTITY[unit] if p in values]
+        self.form = [p for p in _FORM[unit] + _DIACRITIC_FORM[unit] if p in values]
+        self.letters = _numbered(values.get(_LETTERS, ()), first=2)
+        self.rows: dict[str, dict[str, int]] = {}
+        self.size = 1
+        for part in values:
+            if part != _LETTERS:
+                self.rows[part] = _numbered(values[part], self.size)
+                self.size += len(values[part])
+
+    @classmethod
+    def of(cls, train: Sequence[Sentence], unit: Unit, pos: bool, diacritics: bool) -> "Vocabulary":
+        words = WordParts(dict.fromkeys(token for s in train for token in s.tokens))
+        parts = _IDENTITY[unit] + _FORM[unit]
+        if diacritics:
+            parts += _DIACRITIC_IDENTITY[unit] + _DIACRITIC_FORM[unit]
+        seen: dict[str, Iterable[str]] = {part: words[part] for part in parts}
+        if pos and all(s.pos is not None for s in train):
+            seen[POS] = _pos_tags(train)
+        if unit == "character":
+            seen[_BIGRAM] = _bigrams(train)
+        else:
+            seen[_LETTERS] = "".join(map(_spelling, words[WORD]))
+        return cls(
+            unit,
+            {
+                part: [v for v, n in Counter(values).items() if n >= _LEAST_COUNTS.get(part, 1)]
+                for part, values in seen.items()
+            },
+        )
+
+    @property
+    def bags(self) -> list[int]:
+        """How many columns of `Encoded.rows` are summed into each vector; identity comes first."""
+        bigrams = [1] * _BIGRAM_COLUMNS * (_BIGRAM in self.rows)
+        return [len(self.identity), len(self.form) + (POS in self.rows), *bigrams]
+
+    def encode(self, sentences: Sequence[Sentence]) -> Encoded:
+        places: dict[str, int] = {}
+        words = np.array(
+            [places.setdefault(token, len(places)) for s in sentences for token in s.tokens],
+            np.int64,
+        )
+        lengths = np.array([len(sentence) for sentence in sentences], np.int64)
+        parts = WordParts(places)
+        columns = [self._look_up(part, parts[part])[words] for part in self.identity + self.form]
+        if POS in self.rows:
+            columns.append(self._look_up(POS, _pos_tags(sentences)))
+        if _BIGRAM in self.rows:
+            # A sentence has one bigram more than it has tokens.
+            before = np.arange(len(words)) + np.repeat(np.arange(len(lengths)), lengths)
+            bigrams = self._look_up(_BIGRAM, _bigrams(sentences))
+            columns += [bigrams[before + shift] for shift in range(_BIGRAM_COLUMNS)]
+        rows = np.stack(columns, axis=1)
+        return Encoded(list(places), words, rows, self._spell(parts), lengths, starts_of(lengths))
+
+    def _look_up(self, part: str, values: Iterable[str]) -> Integers:
+        rows = self.rows[part]
+        return np.array([rows.get(value, UNKNOWN) for value in values], np.int64)
+
+    def _spell(self, parts: WordParts) -> Integers:
+        """0 pads a word, and 1 is a letter that training did not see."""
+        letters = np.zeros((len(parts[WORD]), _WORD_WIDTH if self.letters else 0), np.int64)
+        if self.letters:
+            for row, spelling in zip(letters, map(_spelling, parts[WORD]), strict=True):
+                row[: len(spelling)] = [self.letters.get(letter, 1) for letter in spelling]
+        return letters
+
+
+def _numbered(values: Iterable[str], first: int) -> dict[str, int]:
+    return {value: number for number, value in enumerate(values, first)}
+
+
+def _spelling(word: str) -> str:
+    """The word between two spaces. A long one keeps its two ends."""
+    spelling = f" {word} "
+    half = _WORD_WIDTH // 2
+    return spelling if len(spelling) <= _WORD_WIDTH else spelling[:half] + spelling[-half:]
+
+
+def _pos_tags(sentences: Iterable[Sentence]) -> list[str]:
+    return [tag for s in sentences for tag in s.pos or ("",) * len(s)]
+
+
+def _bigrams(sentences: Iterable[Sentence]) -> list[str]:
+    return [f"{a}\n{b}" for s in sentences for a, b in pairwise(("", *s.tokens, ""))]
