@@ -1,1 +1,1 @@
-"""API."""
+"""The public functions, one for each command. `benchmark` gives them all by name."""

@@ -29,6 +29,10 @@ class Span:
         if not self.type:
             raise ValueError("a span needs a type")
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Jobs carry their sentences, and the default for slots is several times slower.
+        return Span, (self.start, self.end, self.type, self.repaired)
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
@@ -60,6 +64,13 @@ class Sentence:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        fields = self.tokens, self.spans, self.pos, self.hints, self.group, self.line, self.offsets
+        return Sentence, fields
+
+    def unlabelled(self) -> "Sentence":
+        return Sentence(self.tokens, (), self.pos, self.hints)
+
 
 @dataclass(frozen=True)
 class Note:
@@ -69,6 +80,10 @@ class Note:
     place: str
     message: str
     count: int = 1
+
+    def __str__(self) -> str:
+        text = ": ".join(filter(None, [self.place, self.message]))
+        return text if self.count == 1 else f"{text} ({self.count} times)"
 
 
 @dataclass(frozen=True)

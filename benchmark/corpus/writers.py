@@ -82,7 +82,11 @@ def _json_line(name: str | None, sentence: Sentence, scheme: Scheme, unit: Unit)
         "text": text,
         "entities": entities,
     }
-    line = json.dumps({k: v for k, v in row.items() if v is not None}, ensure_ascii=False)
+    return json_line({k: v for k, v in row.items() if v is not None})
+
+
+def json_line(row: object) -> str:
+    line = json.dumps(row, ensure_ascii=False)
     # `str.splitlines`, which other programs use on JSON Lines, breaks at these.
     for separator in "\x85\u2028\u2029":
         line = line.replace(separator, f"\\u{ord(separator):04x}")

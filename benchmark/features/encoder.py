@@ -1,7 +1,9 @@
 """Templates applied to sentences, as arrays of feature numbers."""
 
+import json
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, repeat
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,7 +102,11 @@ class FeatureEncoder:
 
     def __len__(self) -> int:
         """One more than the highest feature number."""
-        return self.first + sum(map(self._size, range(len(self.templates))))
+        return self.first + self.feature_count
+
+    @property
+    def feature_count(self) -> int:
+        return sum(map(self._size, range(len(self.templates))))
 
     def _size(self, index: int) -> int:
         if index in self.conjunctions:
@@ -158,24 +164,25 @@ class FeatureEncoder:
         found = np.searchsorted(known, distinct).clip(max=len(known) - 1)
         return np.where(known[found] == distinct, found + 1, UNSEEN)[inverse]
 
-    def state(self) -> tuple[dict[str, Any], dict[str, Numbers]]:
-        """What `restore` needs, as JSON values and named arrays."""
+    def save(self, folder: Path) -> None:
         values = {
             "templates": self.templates,
             "first": self.first,
             "vocabularies": {part: list(known) for part, known in self.vocabularies.items()},
         }
-        return values, {f"conjunction{i}": keys for i, keys in self.conjunctions.items()}
+        (folder / "features.json").write_text(json.dumps(values), "utf-8")
+        np.savez(folder / "conjunctions.npz", *self.conjunctions.values())
 
     @classmethod
-    def restore(cls, values: dict[str, Any], arrays: Any) -> "FeatureEncoder":
+    def load(cls, folder: Path) -> "FeatureEncoder":
+        values = json.loads((folder / "features.json").read_text("utf-8"))
         templates = [tuple((part, offset) for part, offset in t) for t in values["templates"]]
         encoder = cls(templates, values["first"])
         for part, known in values["vocabularies"].items():
             encoder.vocabularies[part] = _numbered(known, _BOUNDARY + 1)
-        for index, template in enumerate(templates):
-            if len(template) > 1:
-                encoder.conjunctions[index] = arrays[f"conjunction{index}"]
+        indexes = [index for index, template in enumerate(templates) if len(template) > 1]
+        with np.load(folder / "conjunctions.npz") as arrays:
+            encoder.conjunctions = dict(zip(indexes, arrays.values(), strict=True))
         return encoder
 
 

@@ -5,10 +5,9 @@ offset from the token.
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from benchmark.corpus.types import Unit
+from benchmark.corpus.types import Sentence, Unit
 from benchmark.problems import BenchError, unknown
 
 POS = "pos"
@@ -45,9 +44,9 @@ NAMED_PARTS = {
         "bare",
     ),
     "syllables": NamedPart(
-        "consonant, vowel and tone of a Yi or Ethiopic character",
+        "consonant, vowel and tone of a Yi or Ethiopic character; its range in Unicode",
         "",
-        "consonant, vowel, syllable-tone",
+        "consonant, vowel, syllable-tone, block",
     ),
     "pos": NamedPart(
         "POS within ±2, alone and in conjunctions",
@@ -56,7 +55,7 @@ NAMED_PARTS = {
     "neighbours": NamedPart(
         "words and shapes within ±2",
         "bare@-2, bare@-1, bare@1, bare@2, shape@-2, shape@-1, shape@1, shape@2",
-        "word@-2, word@-1, word@1, word@2, shape@-1, shape@1",
+        "word@-2, word@-1, word@1, word@2, shape@-1, shape@1, block@-1, block@1",
     ),
     "conjunctions": NamedPart(
         "word n-grams, and words paired with shapes and POS",
@@ -118,9 +117,8 @@ def parse_templates(text: str) -> list[Template]:
     ]
 
 
-def templates(
-    expression: str, unit: Unit, has_pos: bool, hints: Iterable[str] = ()
-) -> list[Template]:
+def templates_for(expression: str, unit: Unit, example: Sentence) -> list[Template]:
+    """The templates for sentences that have POS and hints if `example` has."""
     names = named_parts(expression)
     texts = ["present"]
     for part in map(NAMED_PARTS.__getitem__, names):
@@ -130,6 +128,8 @@ def templates(
     if "diacritics" not in names:
         # Otherwise the ablated forms would come back through the neighbours.
         text = text.replace("bare", "lower")
-    text += "".join("," + _HINT_TEMPLATES.format(HINT_PREFIX + hint) for hint in sorted(hints))
-    with_pos = has_pos and POS in names
+    text += "".join(
+        "," + _HINT_TEMPLATES.format(HINT_PREFIX + hint) for hint in sorted(example.hints)
+    )
+    with_pos = example.pos is not None and POS in names
     return [t for t in parse_templates(text) if with_pos or all(name != POS for name, _ in t)]

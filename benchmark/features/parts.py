@@ -81,6 +81,8 @@ PARTS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     **{f"prefix{n}": ("letters", _affix(slice(n))) for n in AFFIX_LENGTHS},
     **{f"suffix{n}": ("letters", _affix(slice(-n, None))) for n in AFFIX_LENGTHS},
     NGRAMS: ("plain", _ngrams),
+    # Unicode orders Chinese characters by radical, so neighbours often share one.
+    "block": (WORD, lambda character: str(ord(character[0]) >> 6) if character else ""),
     "consonant": (WORD, _sound(0)),
     "vowel": (WORD, _sound(1)),
     "syllable-tone": (WORD, _sound(2)),

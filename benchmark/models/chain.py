@@ -40,24 +40,24 @@ class Chain:
 
     def save(self, folder: Path, names: Sequence[str]) -> None:
         """`names` are the caller's own, for its labels; `load` gives them back."""
-        values, arrays = self.encoder.state()
-        (folder / "chain.json").write_text(json.dumps({"names": names, **values}), "utf-8")
+        self.encoder.save(folder)
+        (folder / "names.json").write_text(json.dumps(names), "utf-8")
         # Most features are never updated, since their tokens were right from the start.
         rows = np.flatnonzero(self.weights.any(axis=1))
         weights = self.weights[rows, : len(self.transitions) - 1]
-        saved = {"rows": rows, "weights": weights, "transitions": self.transitions, **arrays}
-        np.savez(folder / "chain.npz", **saved)  # type: ignore[arg-type]
+        np.savez(folder / "weights.npz", rows=rows, weights=weights, transitions=self.transitions)
 
     @classmethod
     def load(cls, folder: Path) -> tuple["Chain", list[str]]:
-        values = json.loads((folder / "chain.json").read_text("utf-8"))
-        with np.load(folder / "chain.npz") as arrays:
-            encoder = FeatureEncoder.restore(values, arrays)
+        encoder = FeatureEncoder.load(folder)
+        with np.load(folder / "weights.npz") as arrays:
             transitions = arrays["transitions"]
             labels = len(transitions) - 1
             weights = np.zeros((len(encoder), kernel.width(labels)), np.float32)
             weights[arrays["rows"], :labels] = arrays["weights"]
-        return cls(encoder, weights, transitions), values["names"]
+        return cls(encoder, weights, transitions), json.loads(
+            (folder / "names.json").read_text("utf-8")
+        )
 
 
 def train_chain(
@@ -65,12 +65,12 @@ def train_chain(
     gold: NDArray[np.int64],
     templates: Sequence[Template],
     allowed: NDArray[np.bool_],
-    costs: Floats,
+    offsets: Floats,
     recipe: Recipe,
     seed: int = 0,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Chain:
-    """`costs[gold, other]` is the margin by which the gold label should beat the other."""
+    """`offsets` are added to each token's scores, such as the margins that gold should win by."""
     labels = len(allowed) - 1
     encoder = FeatureEncoder(templates, first=labels + 1)
     features = encoder.encode(sentences, fit=True)
@@ -81,7 +81,7 @@ def train_chain(
         weights=np.zeros(shape, np.float32),
         lag=np.zeros(shape, np.float32),
         squares=np.full(len(encoder), _INITIAL_SQUARES, np.float32),
-        costs=kernel.padded(costs, labels),
+        offsets=kernel.padded(offsets, labels),
         rate=float(recipe.rate),
         dropout=round(256 * recipe.dropout),
         lexical_dropout=round(256 * recipe.lexical_dropout),

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmark.corpus.types import Sentence, Span, entity_types
-from benchmark.features.groups import templates
+from benchmark.features.groups import templates_for
 from benchmark.models.chain import Chain, Recipe, train_chain
 from benchmark.models.labels import SpanLabels
 from benchmark.models.protocol import Context
@@ -33,17 +33,18 @@ class FeatureCRF:
         costs = np.full((len(self.labels),) * 2, self.wrong_cost, np.float32)
         costs[:, 0] = self.missed_cost
         np.fill_diagonal(costs, 0)
+        gold = self.labels.encode(train)
         self.chain = train_chain(
             train,
-            self.labels.encode(train),
-            templates(self.features, context.unit, train[0].pos is not None, train[0].hints),
+            gold,
+            templates_for(self.features, context.unit, train[0]),
             self.labels.allowed,
-            costs,
+            costs[gold],
             self.recipe,
             context.seed,
             context.progress,
         )
-        context.details["features"] = len(self.chain.encoder) - self.chain.encoder.first
+        context.details["features"] = self.chain.encoder.feature_count
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
         lengths = [len(sentence) for sentence in sentences]

@@ -72,7 +72,7 @@ class Learner(NamedTuple):
     weights: Floats
     lag: Floats  # Each update times its step; the average is weights - lag / steps.
     squares: Floats
-    costs: Floats  # Added to the scores in training, by gold label.
+    offsets: Floats  # Added to each token's scores in training.
     rate: float
     dropout: int  # Out of 256, as is lexical_dropout.
     lexical_dropout: int
@@ -332,7 +332,7 @@ def train_epoch(
             learner.active_counts[t] = kept
         for t in range(length):
             for c in range(0, scores.shape[1], LANES):
-                score = load(learner.costs, gold[first + t], c)
+                score = load(learner.offsets, first + t, c)
                 for k in range(learner.active_counts[t]):
                     score = add(score, load(learner.weights, active[t, k], c))
                 store(scores, t, c, score)

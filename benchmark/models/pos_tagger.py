@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmark.corpus.types import Sentence
-from benchmark.features.groups import DEFAULT_GROUP, templates
+from benchmark.corpus.types import Sentence, Unit
+from benchmark.features.groups import DEFAULT_GROUP, templates_for
 from benchmark.models import kernel
 from benchmark.models.chain import Chain, Recipe, train_chain
 from benchmark.models.labels import names_by_sentence
@@ -21,14 +21,14 @@ class PosTagger:
     tags: list[str]
 
     @classmethod
-    def train(cls, sentences: Sequence[Sentence]) -> "PosTagger":
+    def train(cls, sentences: Sequence[Sentence], unit: Unit = "token") -> "PosTagger":
         tags, gold = np.unique([tag for s in sentences for tag in s.pos or ()], return_inverse=True)
         chain = train_chain(
             sentences,
             gold.astype(np.int64),
-            templates(DEFAULT_GROUP, "token", has_pos=False),
+            templates_for(DEFAULT_GROUP, unit, Sentence(())),
             np.ones((len(tags) + 1,) * 2, bool),
-            1 - np.eye(len(tags), dtype=np.float32),
+            1 - np.eye(len(tags), dtype=np.float32)[gold],
             _RECIPE,
         )
         return cls(chain, tags.tolist())

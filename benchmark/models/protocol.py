@@ -83,5 +83,7 @@ class ModelInfo:
     """It is built with `features`, the value of `--features`, and reads hints."""
     uses_pos: Callable[[Settings], bool] | bool = True
     """Whether predicting POS for it is of any use."""
+    releases_gil: bool = False
+    """Its runs are short and can share one process as threads."""
     memory_gb: float = 1.0
     """What one run may need, which limits the default `--jobs`."""

@@ -26,7 +26,15 @@ def stream_untagged(
 ) -> Iterator[tuple[str, Sentence]]:
     """Each sentence with the text that its offsets count in. No path means standard input."""
     name = path or STDIN
-    lines = enumerate(chain.from_iterable(line_batches(read_pieces(path, encoding), name)), 1)
+    texts = chain.from_iterable(line_batches(read_pieces(path, encoding), name))
+    return split_texts(texts, unit, kind, name)
+
+
+def split_texts(
+    texts: Iterable[str], unit: Unit, kind: Literal["text", "tokens", "conll"], name: object
+) -> Iterator[tuple[str, Sentence]]:
+    """The same for lines or strings that are already in memory. Blank ones yield nothing."""
+    lines = enumerate(texts, 1)
     found = _first_column(lines, unit, name) if kind == "conll" else _by_line(lines, unit, kind)
     for line, text, offsets in found:
         if len(offsets) > limits.SENTENCE_TOKENS:

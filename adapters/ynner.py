@@ -1,0 +1,10 @@
+"""YNNER, a character-level corpus of Yi. It is not distributed: users bring their copy."""
+
+from benchmark.corpus.dataset import Dataset
+
+YNNER = Dataset(
+    description="Yi, character-level; not included, so give your copy with --data-dir",
+    language="iii",
+    unit="character",
+    licence="your copy's",
+)

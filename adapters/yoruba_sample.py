@@ -1,0 +1,16 @@
+"""A small Yorùbá corpus inside the package, for trying the tool offline."""
+
+from benchmark.corpus.dataset import Dataset
+from benchmark.corpus.readers import read_corpus
+
+from .pins import DATA
+
+YORUBA_SAMPLE = Dataset(
+    description="Model-written, model-labelled Yorùbá with POS, for trying the tool offline",
+    language="yor",
+    unit="token",
+    licence="part of nerbench",
+    remark="Model-written and model-labelled: for trying the tool, not for reporting results.",
+    for_trying_only=True,
+    load=lambda: read_corpus(DATA / "yoruba-sample.tsv"),
+)

@@ -1,0 +1,178 @@
+"""`compare` and `errors`. Both read the store and train nothing."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from benchmark.api.results import DEFAULT_OUT
+from benchmark.api.selection import find_rows
+from benchmark.corpus.types import Corpus, Sentence
+from benchmark.evaluation import mistakes
+from benchmark.evaluation.scores import counted
+from benchmark.experiments.options import DataArguments, Options, check_count
+from benchmark.experiments.planning import parse_fraction
+from benchmark.experiments.records import Predictions, Record
+from benchmark.experiments.sources import find_source
+from benchmark.experiments.store import Store
+from benchmark.experiments.target import Target, train_and_test_parts
+from benchmark.problems import BenchError
+from benchmark.reports.analyses import error_blocks
+from benchmark.reports.board import Row
+from benchmark.reports.tables import Block, Table, interval, percent
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: str
+    b: str
+    dataset: str
+    f1: tuple[float, float]
+    seeds: tuple[int, int]
+    difference: float
+    """Mean F1 of A less that of B."""
+    interval: tuple[float, float]
+    p_value: float
+    notes: list[str]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def blocks(self) -> list[Block]:
+        sides = zip((self.a, self.b), self.f1, self.seeds, strict=True)
+        rows = [[name, percent(f1), str(seeds)] for name, f1, seeds in sides]
+        better, worse = (self.a, self.b) if self.difference > 0 else (self.b, self.a)
+        separated = self.interval[0] > 0 or self.interval[1] < 0
+        return [
+            Table(self.dataset, ["System", "F1", "Seeds"], rows),
+            f"Difference {100 * self.difference:+.2f} F1, 95% interval "
+            f"{interval(self.interval, '+')}, p = {self.p_value:.2g}.",
+            f"{better} is better than {worse}." if separated else "They cannot be told apart.",
+            *self.notes,
+        ]
+
+
+def compare(
+    a: str,
+    b: str,
+    dataset: str | Path,
+    *,
+    split: str = "test",
+    fraction: float | str = 1.0,
+    resamples: int | None = None,
+    strict: bool = False,
+    out: str | Path = DEFAULT_OUT,
+    **data: Unpack[DataArguments],
+) -> Comparison:
+    """A paired test of two systems on the board, over test sentences and seeds."""
+    from benchmark.evaluation.significance import DEFAULT_RESAMPLES, resample
+
+    resamples = DEFAULT_RESAMPLES if resamples is None else resamples
+    check_count("--resamples", resamples, least=100, most=1_000_000)
+    share = parse_fraction(fraction)
+    section, rows = find_rows(Store(out), dataset, Options.of({**data, "strict": strict}), [a, b])
+    runs = [_runs(row, split, share) for row in rows]
+    notes = [
+        f"{row.name} has one seed, so this compares these runs only, not the methods."
+        for row, found in zip(rows, runs, strict=True)
+        if len(found) == 1 and not (row.spec.deterministic and share == 1)
+    ]
+    if rows[0].spec.data_hash != rows[1].spec.data_hash:
+        if split != "test":
+            raise BenchError("The two ran on different train or dev data. Compare them on test.")
+        notes.append("The two ran on different train or dev data.")
+    if split == "test" and len({frozenset(r.predictions_hash for r in rs) for rs in runs}) == 1:
+        notes.append("Their predictions are identical.")
+    first, second = resample([row.evaluations(split, share) for row in rows], resamples)
+    difference = first.minus(second)
+    return Comparison(
+        rows[0].name,
+        rows[1].name,
+        section.title,
+        (float(first.by_seed.mean()), float(second.by_seed.mean())),
+        (len(runs[0]), len(runs[1])),
+        difference.value,
+        difference.interval,
+        difference.p_value,
+        [*notes, *filter(None, [section.about.get("remark")])],
+    )
+
+
+def _runs(row: Row, split: str, fraction: float) -> list[Record]:
+    if found := row.at(fraction, split):
+        return found
+    raise BenchError(f"{row.name} has no {split} predictions at {fraction:.0%} of train.")
+
+
+class Errors(dict[str, Any]):
+    """`counts`, `confusion`, `by_familiarity`, `by_length`, `commonest` and `differences`."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(self)
+
+    def blocks(self) -> list[Block]:
+        return error_blocks(self)
+
+
+def errors(
+    system: str,
+    other: str | None = None,
+    *,
+    dataset: str | Path,
+    split: str = "test",
+    seed: int = 0,
+    top: int = 10,
+    strict: bool = False,
+    out: str | Path = DEFAULT_OUT,
+    **data: Unpack[DataArguments],
+) -> Errors:
+    """Analyse one run's mistakes and, with `other`, where two systems differ."""
+    check_count("--top", top, most=100_000)
+    store, options = Store(out), Options.of({**data, "strict": strict})
+    section, rows = find_rows(store, dataset, options, [system, *filter(None, [other])])
+    if split != "test" and len({row.spec.data_hash for row in rows}) > 1:
+        raise BenchError("The two ran on different train or dev data. Analyse them on test.")
+    strict = section.test_set.strict
+    found = [_predictions(row, split, seed, strict) for row in rows]
+    text = _test_text(_corpus(store, rows[0], options), split, strict)
+    result = Errors(system=rows[0].name, dataset=section.title, split=split, seed=seed)
+    result["remark"] = section.about.get("remark", "")
+    result |= mistakes.analyse(text, found[0].spans, found[0].unmatched or (), top)
+    if other:
+        differences = mistakes.differences(text, found[0].spans, found[1].spans, top)
+        result["differences"] = {"system": rows[1].name, **differences}
+    return result
+
+
+def _predictions(row: Row, split: str, seed: int, strict: bool) -> Predictions:
+    runs = {run.spec.seed: run for run in _runs(row, split, 1.0)}
+    if seed not in runs and not row.spec.deterministic:
+        raise BenchError(f"{row.name} has the seeds {', '.join(map(str, runs))}, not {seed}.")
+    found = row.store.predictions(runs.get(seed) or runs[min(runs)]).get(split)
+    if found is None:
+        raise BenchError(f"The predictions of {row.name} are not bundled. Run: {row.spec.command}")
+    return Predictions(counted(found.spans, strict), found.unmatched)
+
+
+def _corpus(store: Store, row: Row, options: Options) -> Corpus:
+    if row.bundled:  # Bundled baselines come without their text.
+        with suppress(BenchError):
+            return store.corpus(row.spec.data_hash)
+        corpus = Target(find_source(row.spec.test_set.dataset, options)).corpus
+        if corpus.hash == row.spec.data_hash:
+            return corpus
+    return store.corpus(row.spec.data_hash)
+
+
+def _test_text(corpus: Corpus, split: str, strict: bool) -> mistakes.TestText:
+    parts = train_and_test_parts(corpus.splits)
+    if split != "test":
+        parts = [(parts[0][0], corpus.splits[split])]
+    sentences: Sequence[Sentence] = [sentence for _, test in parts for sentence in test]
+    gold = counted([sentence.spans for sentence in sentences], strict)
+    seen = []
+    for train, test in parts:
+        seen += [{s.tokens[span.start : span.end] for s in train for span in s.spans}] * len(test)
+    sentences = [Sentence(s.tokens, tuple(spans)) for s, spans in zip(sentences, gold, strict=True)]
+    return mistakes.TestText(sentences, seen, corpus.unit)

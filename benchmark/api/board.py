@@ -1,0 +1,90 @@
+"""`leaderboard`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Unpack
+
+from benchmark.api.results import DEFAULT_OUT
+from benchmark.api.selection import dataset_sections
+from benchmark.experiments.files import OwnedFiles, owned_files
+from benchmark.experiments.options import DataArguments, Options
+from benchmark.experiments.store import Store
+from benchmark.problems import BenchError, log, unknown
+from benchmark.reports import paper, views
+from benchmark.reports.board import Section, load_board
+from benchmark.reports.exports import board_rows, write_exports
+from benchmark.reports.leaderboard import write_board
+from benchmark.reports.tables import Block
+
+
+@dataclass(frozen=True)
+class Board:
+    path: Path
+    exports: list[Path]
+    rows: list[dict[str, Any]]
+    sections: Sequence[Section] = field(repr=False, compare=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"board": str(self.path), "exports": [*map(str, self.exports)], "rows": self.rows}
+
+    def blocks(self) -> list[Block]:
+        tables = [views.ranking(s, brief=True) for s in self.sections if s.ranked]
+        places = f"Leaderboard: {self.path} Exports: {self.exports[0].parent}"
+        return [*tables, *views.summaries(self.sections), places]
+
+
+def leaderboard(
+    out: str | Path = DEFAULT_OUT,
+    *,
+    remove: str | None = None,
+    dataset: str | Path | None = None,
+    baselines: bool = True,
+    publish: str | Path | None = None,
+    strict: bool = False,
+    **data: Unpack[DataArguments],
+) -> Board:
+    """Rebuild the board from the store, and export it.
+
+    `remove` deletes a system's runs, on `dataset` or everywhere. `publish` writes a copy of
+    the board that holds no corpus text and no outside predictions into another folder.
+    """
+    store = Store(out)
+    if not (store.root / "runs").is_dir():
+        raise BenchError(f"{store.root} holds no results. `bench run` makes some; see --out.")
+    if dataset and not remove:
+        raise BenchError("--dataset says where --remove removes a row.")
+    if publish and Path(publish).expanduser().resolve() == store.root.resolve():
+        raise BenchError("--publish needs a folder other than --out.")
+    with owned_files(Path(publish).expanduser() if publish else store.root) as files:
+        if remove:
+            _remove(store, remove, dataset, Options.of({**data, "strict": strict}))
+        sections = load_board(store, baselines and not publish)
+        if publish:
+            sections = [s for s in sections if not s.about.get("for_trying_only")]
+            _copy(store, sections, files)
+        page = write_board(files, sections)
+        return Board(page, write_exports(files, sections), board_rows(sections), sections)
+
+
+def _remove(store: Store, system: str, dataset: str | Path | None, options: Options) -> None:
+    sections = load_board(store, baselines=False)
+    if dataset:
+        sections = dataset_sections(sections, dataset, options)
+    test_sets = {section.test_set for section in sections}
+    records = [r for r in store.records() if r.spec.listed and r.spec.test_set in test_sets]
+    doomed = [record for record in records if record.spec.system == system]
+    if not doomed:
+        raise unknown("system in the store", system, {record.spec.system for record in records})
+    for record in doomed:
+        store.remove(record)
+    log.info("Removed %d run(s) of %s.", len(doomed), system)
+
+
+def _copy(store: Store, sections: Sequence[Section], files: OwnedFiles) -> None:
+    for record in (r for section in sections for row in section.rows for r in row.records):
+        name = store.path(record.spec).relative_to(store.root).as_posix()
+        files.write(name, store.public_copy(record))
+    for name in OwnedFiles(store.root).names(paper.NAME):
+        files.write(name, (store.root / name).read_bytes())
+    files.remove_others("runs/", paper.NAME)

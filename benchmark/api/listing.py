@@ -1,0 +1,98 @@
+"""`available`, behind `bench list`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from benchmark.corpus.dataset import DatasetFamily
+from benchmark.experiments import registry
+from benchmark.experiments.model_entries import find_model
+from benchmark.experiments.sweep import BUNDLED
+from benchmark.features.groups import GROUPS, NAMED_PARTS
+from benchmark.problems import BenchError, log, unknown
+from benchmark.reports.tables import Block, Table
+
+Entry = dict[str, Any]
+
+
+class Available(dict[str, list[Entry]]):
+    """Entries by kind: `datasets`, `models`, `features` and `plans`."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(self)
+
+    def blocks(self) -> list[Block]:
+        return [
+            Table(
+                kind.capitalize(),
+                [key.capitalize() for key in entries[0]],
+                [list(map(_cell, entry.values())) for entry in entries],
+            )
+            for kind, entries in self.items()
+        ]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={setting}" for key, setting in value.items())
+    return " ".join(value) if isinstance(value, list) else str(value or "")
+
+
+def _dataset(name: str) -> Entry:
+    found = registry.load("dataset", name)
+    members = found.members if isinstance(found, DatasetFamily) else {found.language: found}
+    first = next(iter(members.values()))
+    return {
+        "name": name + ":LANG" * isinstance(found, DatasetFamily),
+        "description": found.description,
+        "languages": list(filter(None, members)),
+        "unit": first.unit,
+        "licence": first.licence,
+    }
+
+
+def _model(name: str) -> Entry:
+    info = find_model(name).info
+    settings = dict(info.settings)
+    return {
+        "name": name,
+        "description": info.description,
+        "extra": info.extra,
+        "settings": settings,
+    }
+
+
+def _registered(kind: registry.Kind, describe: Callable[[str], Entry]) -> list[Entry]:
+    entries = []
+    for name in registry.entries(kind):
+        try:
+            entries.append(describe(name))
+        except BenchError as error:  # One broken package must not hide the rest.
+            log.warning("%s", error)
+    return entries
+
+
+def _features() -> list[Entry]:
+    return [
+        {"name": n, "description": p.description, "groups": [g for g in GROUPS if n in GROUPS[g]]}
+        for n, p in NAMED_PARTS.items()
+    ]
+
+
+def _plans() -> list[Entry]:
+    return [
+        {"name": path.stem, "description": path.read_text("utf-8").partition("\n")[0].lstrip("# ")}
+        for path in sorted(BUNDLED.glob("*.toml"))
+    ]
+
+
+def available(kind: str | None = None) -> Available:
+    """Datasets, models with their settings, feature parts and bundled plans."""
+    kinds: dict[str, Callable[[], list[Entry]]] = {
+        "datasets": lambda: _registered("dataset", _dataset),
+        "models": lambda: _registered("model", _model),
+        "features": _features,
+        "plans": _plans,
+    }
+    if kind is not None and kind not in kinds:
+        raise unknown("kind", kind, kinds)
+    return Available({name: entries() for name, entries in kinds.items() if kind in (None, name)})

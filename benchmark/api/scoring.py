@@ -1,0 +1,70 @@
+"""`score`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from benchmark.corpus.readers import read_scored
+from benchmark.corpus.schemes import encode
+from benchmark.evaluation.scores import counted, evaluate
+from benchmark.experiments.options import Options, ReadArguments
+from benchmark.experiments.sources import map_types
+from benchmark.problems import log
+from benchmark.reports.analyses import score_table
+from benchmark.reports.tables import Block, Strong
+
+
+@dataclass(frozen=True)
+class Scores:
+    precision: float
+    recall: float
+    f1: float
+    gold: int
+    predicted: int
+    correct: int
+    strict: bool
+    by_type: dict[str, dict[str, float]]
+    seqeval: str | None = None
+    """seqeval's own report, if it was asked for."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def blocks(self) -> list[Block]:
+        if self.seqeval:
+            return [*self.seqeval.split("\n")]
+        title = "Exact-match scores" + ", strict" * self.strict
+        return [score_table(title, "Type", [*self.by_type.items(), (Strong("all"), asdict(self))])]
+
+
+def score(
+    gold: str | Path,
+    predictions: str | Path | None = None,
+    *,
+    strict: bool = False,
+    seqeval: bool = False,
+    **reading: Unpack[ReadArguments],
+) -> Scores:
+    """Score a prediction file. With one file, its last two columns are gold and predicted."""
+    options = Options.of(reading)
+    *sides, notes = read_scored(
+        Path(gold), Path(predictions) if predictions else None, options.reading
+    )
+    for note in notes:
+        log.info("%s", note)
+    expected, found = ([s.spans for s in map_types(side, options.type_map)] for side in sides)
+    evaluation = evaluate(expected, found, strict=strict)
+    report = None
+    if seqeval:
+        from seqeval.metrics import classification_report
+
+        # seqeval misreads other schemes by default, so it gets BIO.
+        tags = (
+            [encode(row, len(s)) for row, s in zip(counted(spans, strict), sides[0], strict=True)]
+            for spans in (expected, found)
+        )
+        report = classification_report(*tags, digits=4, zero_division=0)
+    total = evaluation.total
+    by_type = {kind: score.as_dict() for kind, score in evaluation.by_type.items()}
+    counts = total.gold, total.predicted, total.correct
+    return Scores(total.precision, total.recall, total.f1, *counts, strict, by_type, report)

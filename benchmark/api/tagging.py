@@ -1,0 +1,89 @@
+"""`tag`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from benchmark.corpus.readers import stream_untagged
+from benchmark.corpus.readers.untagged import split_texts
+from benchmark.corpus.types import Sentence, Span
+from benchmark.experiments.saving import SavedModel
+
+Input = Literal["text", "tokens", "conll"]
+
+_BATCH_TOKENS = 50_000
+
+
+class Entity(NamedTuple):
+    start: int
+    """A character offset into the original text, as `end` is."""
+    end: int
+    type: str
+    text: str
+    confidence: float | None
+
+
+@dataclass(frozen=True)
+class Tagged:
+    line: int
+    text: str
+    entities: list[Entity]
+    sentence: Sentence
+    """The tokens, with the entities as spans."""
+
+    def as_dict(self) -> dict[str, Any]:
+        entities = [entity._asdict() for entity in self.entities]
+        return {"line": self.line, "text": self.text, "entities": entities}
+
+
+def tag(
+    model: str | Path,
+    text: str | Iterable[str] | Path | None,
+    *,
+    input: Input = "text",
+    encoding: str | None = None,
+    device: str = "auto",
+    batch_tokens: int = _BATCH_TOKENS,
+) -> Iterator[Tagged]:
+    """Tag with a model kept by `save`, a batch at a time.
+
+    `text` is a string or strings, each tagged as a whole; or a `Path`, or None for standard
+    input, which are tagged line by line.
+    """
+    saved = SavedModel.load(Path(model).expanduser(), device)
+    if text is None or isinstance(text, Path):
+        found = stream_untagged(text, saved.unit, input, encoding)
+    else:
+        found = split_texts([text] if isinstance(text, str) else text, saved.unit, input, "text")
+    return (tagged for batch in _batches(found, batch_tokens) for tagged in _tagged(saved, batch))
+
+
+def _batches(
+    found: Iterable[tuple[str, Sentence]], tokens: int
+) -> Iterator[list[tuple[str, Sentence]]]:
+    batch, size = [], 0
+    for item in found:
+        batch.append(item)
+        size += len(item[1]) + 1
+        if size >= tokens:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _tagged(saved: SavedModel, batch: list[tuple[str, Sentence]]) -> Iterator[Tagged]:
+    with_tokens = [sentence for _, sentence in batch if sentence.tokens]
+    predictions = iter(saved.tag(with_tokens) if with_tokens else ())
+    for text, sentence in batch:
+        found = next(predictions) if sentence.tokens else ()
+        entities = [_entity(text, sentence, span, confidence) for span, confidence in found]
+        spans = tuple(span for span, _ in found)
+        yield Tagged(sentence.line, text, entities, Sentence(sentence.tokens, spans))
+
+
+def _entity(text: str, sentence: Sentence, span: Span, confidence: float | None) -> Entity:
+    assert sentence.offsets is not None
+    start, end = sentence.offsets[span.start][0], sentence.offsets[span.end - 1][1]
+    return Entity(start, end, span.type, text[start:end], confidence and round(confidence, 4))

@@ -1,0 +1,94 @@
+"""Results on standard output; progress and warnings on standard error."""
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Any, Protocol, TypeVar
+
+from benchmark.reports.tables import Block, visible
+
+_PREFIXES = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
+_FIRST_LINE_SECONDS = 10
+_LINE_EVERY_SECONDS = 30
+
+
+class Result(Protocol):
+    def as_dict(self) -> dict[str, Any]: ...
+
+    def blocks(self) -> list[Block]: ...
+
+
+_Result = TypeVar("_Result", bound=Result)
+
+
+class LogHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(_PREFIXES.get(record.levelno, "") + visible(record.getMessage()), file=sys.stderr)
+
+
+def answer(function: Callable[..., _Result], *arguments: Any, **options: Any) -> _Result:
+    """Call an API function with a command's options, and print its result."""
+    as_json = options.pop("json")
+    # Whatever a plug-in or a library prints must not mix with the result.
+    with redirect_stdout(sys.stderr):
+        result = function(*arguments, **options)
+    if as_json:
+        print(json.dumps(result.as_dict(), ensure_ascii=False, default=str))
+    else:
+        from benchmark.reports.terminal import show
+
+        show(result.blocks())
+    return result
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+class _Status:
+    """A bar in a terminal, and a line now and then in a log."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._in_terminal = sys.stderr.isatty()
+        self._bar: Any = None
+        self._started = self._next_line = 0.0
+        self._share = 2.0
+
+    def update(self, done: int, total: int, share: float) -> None:
+        now = time.monotonic()
+        if share == 0 and self._share > 0:
+            self._started, self._next_line = now, now + _FIRST_LINE_SECONDS
+        self._share = share
+        text = f"{done}/{total} runs, {share:.0%}"
+        if share > 0.001:
+            text += f", about {_duration((now - self._started) * (1 - share) / share)} left"
+        if self._in_terminal:
+            self._bar = self._bar or self._open_bar()
+            self._bar.update(self._bar.task_ids[0], completed=share, description=text)
+            if done == total:  # Gone before the result is printed.
+                self._stack.close()
+                self._bar = None
+        elif now > self._next_line:
+            self._next_line = now + _LINE_EVERY_SECONDS
+            print(text, file=sys.stderr, flush=True)
+
+    def _open_bar(self) -> Any:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress
+
+        columns = BarColumn(), "{task.description}"
+        console = Console(stderr=True)
+        bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+        bar.add_task("", total=1)
+        return self._stack.enter_context(bar)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int, float], None]]:
+    with ExitStack() as stack:
+        yield _Status(stack).update

@@ -1,0 +1,34 @@
+"""Gazetteers: a name on each line, with or without a type."""
+
+import csv
+from itertools import chain
+from pathlib import Path
+
+from benchmark.corpus.readers.text import line_batches, read_pieces, within_file_limit
+from benchmark.corpus.tokenize import tokenize
+from benchmark.corpus.types import Unit
+from benchmark.problems import BenchError
+
+
+def read_names(path: Path, unit: Unit, encoding: str | None) -> list[tuple[tuple[str, ...], str]]:
+    """Names with their types. A name without one takes the file's name as its type.
+
+    A tab stands between name and type; in a `.csv` file, a comma or a semicolon.
+    """
+    pieces = within_file_limit(read_pieces(path, encoding), path)
+    lines = list(chain.from_iterable(line_batches(pieces, path)))
+    if path.suffix.lower() == ".csv":
+        separator = max(",;\t", key="".join(lines[:100]).count)
+        rows = list(csv.reader(lines, delimiter=separator))
+    else:
+        rows = [line.split("\t") for line in lines]
+    names = []
+    for number, row in enumerate(rows, 1):
+        cells = [cell.strip() for cell in row if cell.strip()]
+        if len(cells) > 2:
+            raise BenchError(f"{path}:{number}: expected a name, or a name and its type.")
+        if cells and (tokens := tokenize(cells[0], unit).tokens):
+            names.append((tokens, cells[1] if cells[1:] else path.stem))
+    if not names:
+        raise BenchError(f"{path} holds no names.")
+    return names

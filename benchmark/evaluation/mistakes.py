@@ -1,0 +1,144 @@
+"""Error analysis: what kind of mistakes a system makes, and where two systems differ."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from benchmark.corpus.types import Sentence, Span, Unit
+from benchmark.evaluation.scores import Score, SpanLists
+
+KINDS = ("correct", "wrong_type", "wrong_boundary", "missed", "spurious")
+NO_ENTITY = "(none)"
+
+_LONGEST_LENGTH = 4
+_CONTEXT_TOKENS = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kind: str
+    sentence: int
+    gold: Span | None
+    predicted: Span | None
+
+
+@dataclass(frozen=True)
+class TestText:
+    """Gold sentences, and for each the entity strings that its training data held."""
+
+    sentences: Sequence[Sentence]
+    seen: Sequence[set[tuple[str, ...]]]
+    unit: Unit
+
+    def words(self, sentence: int, start: int, end: int) -> str:
+        tokens = self.sentences[sentence].tokens[max(start, 0) : end]
+        return ("" if self.unit == "character" else " ").join(tokens)
+
+    def describe(self, sentence: int, span: Span | None) -> dict[str, str] | None:
+        if span is None:
+            return None
+        return {"text": self.words(sentence, span.start, span.end), "type": span.type}
+
+    def context(self, sentence: int, span: Span) -> str:
+        return self.words(sentence, span.start - _CONTEXT_TOKENS, span.end + _CONTEXT_TOKENS)
+
+
+def outcomes(gold: SpanLists, predicted: SpanLists) -> Iterator[Outcome]:
+    """One outcome for each gold entity, and a spurious one for each prediction left over.
+
+    Equal boundaries pair up first; then a gold entity takes the free prediction that
+    overlaps it most, as a wrong boundary whatever its type.
+    """
+    for index, (expected, found) in enumerate(zip(gold, predicted, strict=True)):
+        free = {(span.start, span.end): span for span in found}
+        exact = {span: free.pop((span.start, span.end), None) for span in expected}
+        for span, match in exact.items():
+            if match is not None:
+                yield Outcome("correct" if match == span else "wrong_type", index, span, match)
+                continue
+            shared = {(a, b): min(b, span.end) - max(a, span.start) for a, b in free}
+            best = max(shared, key=shared.__getitem__, default=None)
+            if best is not None and shared[best] > 0:
+                yield Outcome("wrong_boundary", index, span, free.pop(best))
+            else:
+                yield Outcome("missed", index, span, None)
+        yield from (Outcome("spurious", index, None, span) for span in free.values())
+
+
+def analyse(
+    text: TestText, predicted: SpanLists, unmatched: Sequence[Sequence[str]], top: int
+) -> dict[str, Any]:
+    """`unmatched` holds the types of predictions that fit no tokens; they are spurious."""
+    found = list(outcomes([s.spans for s in text.sentences], predicted))
+    kinds = Counter(outcome.kind for outcome in found)
+    confusion: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for outcome in found:
+        gold, guess = (s.type if s else NO_ENTITY for s in (outcome.gold, outcome.predicted))
+        confusion[gold][guess] += 1
+    for kind in (kind for of_sentence in unmatched for kind in of_sentence):
+        kinds["spurious"] += 1
+        confusion[NO_ENTITY][kind] += 1
+
+    def familiarity(sentence: int, span: Span) -> str:
+        words = text.sentences[sentence].tokens[span.start : span.end]
+        return "seen" if words in text.seen[sentence] else "unseen"
+
+    def length(_: int, span: Span) -> str:
+        size = span.end - span.start
+        return str(size) if size < _LONGEST_LENGTH else f"{_LONGEST_LENGTH}+"
+
+    return {
+        "counts": {kind: kinds[kind] for kind in KINDS},
+        "confusion": {gold: dict(row) for gold, row in sorted(confusion.items())},
+        "by_familiarity": _scores_by(familiarity, found),
+        "by_length": _scores_by(length, found),
+        "commonest": _commonest(text, [o for o in found if o.kind != "correct"], top),
+    }
+
+
+def differences(text: TestText, first: SpanLists, second: SpanLists, top: int) -> dict[str, Any]:
+    """The gold entities that only one system finds, shown as the other's mistakes."""
+    gold = [sentence.spans for sentence in text.sentences]
+    ours, theirs = ([o for o in outcomes(gold, spans) if o.gold] for spans in (first, second))
+    pairs = list(zip(ours, theirs, strict=True))
+    only_first = [b for a, b in pairs if a.kind == "correct" != b.kind]
+    only_second = [a for a, b in pairs if b.kind == "correct" != a.kind]
+    return {
+        "both": sum(a.kind == b.kind == "correct" for a, b in pairs),
+        "neither": sum("correct" not in (a.kind, b.kind) for a, b in pairs),
+        "only_a": len(only_first),
+        "only_b": len(only_second),
+        "only_a_examples": _commonest(text, only_first, top),
+        "only_b_examples": _commonest(text, only_second, top),
+    }
+
+
+def _scores_by(
+    bucket: Callable[[int, Span], str], found: Sequence[Outcome]
+) -> dict[str, dict[str, float]]:
+    gold = Counter(bucket(o.sentence, o.gold) for o in found if o.gold)
+    predicted = Counter(bucket(o.sentence, o.predicted) for o in found if o.predicted)
+    correct = Counter(bucket(o.sentence, o.gold) for o in found if o.gold and o.kind == "correct")
+    return {
+        name: Score(gold[name], predicted[name], correct[name]).as_dict()
+        for name in sorted(gold | predicted)
+    }
+
+
+def _commonest(text: TestText, mistakes: Sequence[Outcome], top: int) -> list[dict[str, Any]]:
+    alike: dict[str, dict[str, Any]] = {}
+    for mistake in mistakes:
+        entry: dict[str, Any] = {
+            "kind": mistake.kind,
+            "gold": text.describe(mistake.sentence, mistake.gold),
+            "predicted": text.describe(mistake.sentence, mistake.predicted),
+        }
+        span = mistake.gold or mistake.predicted
+        assert span is not None
+        example = {
+            "sentence": mistake.sentence + 1,
+            "context": text.context(mistake.sentence, span),
+        }
+        alike.setdefault(repr(entry), {**entry, **example, "count": 0})["count"] += 1
+    return sorted(alike.values(), key=lambda entry: -entry["count"])[:top]

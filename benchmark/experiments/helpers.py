@@ -1,0 +1,168 @@
+"""What a run may learn beyond its train split: POS, name lists and other languages."""
+
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.download import cache_folder, fetch, file_sha256
+from benchmark.corpus.readers import read_pos
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.types import UNSPLIT, Sentence, digest, entity_types
+from benchmark.experiments.options import Options
+from benchmark.experiments.pipeline import Annotator, load_annotator
+from benchmark.experiments.sources import Source, find_sources, map_types
+from benchmark.experiments.target import Target
+from benchmark.problems import BenchError, log
+
+VERSIONS = {"pos": "1", "gazetteer": "1", "transfer": "1"}
+"""Part of every key that uses the helper: change one when its annotations change."""
+
+
+@dataclass(frozen=True)
+class Helper:
+    kind: str
+    inputs: object
+    """JSON values that cover all that it learns from."""
+    resource: str
+    train: Callable[[], Annotator]
+
+    @cached_property
+    def key(self) -> str:
+        return digest([self.kind, VERSIONS[self.kind], self.inputs])
+
+    def obtain(self) -> tuple[Annotator, float]:
+        """The annotator, from the cache if it is there, and the seconds that it took to train."""
+        folder = cache_folder() / "helpers" / f"{self.kind}-{self.key}"
+        if folder.exists():
+            try:
+                seconds = json.loads((folder / "seconds.json").read_bytes())
+                return load_annotator(self.kind, folder), seconds
+            except Exception:  # However it was damaged, it can be trained again.
+                shutil.rmtree(folder, ignore_errors=True)
+        started = time.perf_counter()
+        annotator = self.train()
+        seconds = time.perf_counter() - started
+        # A full cache, or another process that got there first, is no reason to stop.
+        with suppress(OSError):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+                (draft := Path(temporary) / "draft").mkdir()
+                annotator.save(draft)
+                (draft / "seconds.json").write_text(json.dumps(seconds), "utf-8")
+                draft.rename(folder)
+        return annotator, seconds
+
+
+def usable(sentences: Sequence[Sentence], targets: Sequence[Target], name: str) -> Sentences:
+    """Helper data without any target's dev and test text, and with the run's diacritics."""
+    from benchmark.corpus.overlap import without_overlap
+
+    held_out = [sentence for target in targets for sentence in target.held_out]
+    kept = without_overlap(sentences, held_out, targets[0].corpus.unit)
+    if not kept:
+        raise BenchError(f"Nothing of {name} is left without the target's dev and test text.")
+    if left_out := len(sentences) - len(kept):
+        log.info("Left out %d sentence(s) of %s that overlap dev or test.", left_out, name)
+    return change_diacritics(kept, targets[0].source.options.diacritics)
+
+
+def pos_helper(target: Target) -> Helper:
+    source = target.source.pos_source()
+    if target.corpus.unit != "token":
+        raise BenchError("--pos predict works on words, and this corpus is character-level.")
+
+    def train() -> Annotator:
+        from benchmark.models.pos_tagger import PosTagger
+
+        sentences = [sentence for pin in source.files for sentence in read_pos(fetch(pin))]
+        return PosTagger.train(usable(sentences, [target], source.name))
+
+    pins = [pin.sha256 for pin in source.files]
+    inputs = [pins, target.held_out_hash, target.source.options.diacritics]
+    return Helper("pos", inputs, f"POS from {source.name}", train)
+
+
+def gazetteer_helper(target: Target) -> Helper:
+    paths = [Path(name).expanduser() for name in target.source.options.gazetteer]
+    if missing := next((path for path in paths if not path.is_file()), None):
+        raise BenchError(f"--gazetteer: there is no file '{missing}'.")
+    unit, encoding = target.corpus.unit, target.source.options.encoding
+
+    def train() -> Annotator:
+        from benchmark.corpus.readers.name_lists import read_names
+        from benchmark.models.gazetteer import Gazetteer
+
+        return Gazetteer.train(
+            [name for path in paths for name in read_names(path, unit, encoding)]
+        )
+
+    inputs = [[(path.stem, file_sha256(path)) for path in paths], unit, encoding]
+    return Helper("gazetteer", inputs, "name lists: " + ", ".join(p.name for p in paths), train)
+
+
+def other_sources(names: Sequence[str], target: Source) -> list[Source]:
+    """Datasets to learn from. A user's own files among them are read as the target's are."""
+    reading = Options(**vars(target.options.reading))
+    own_files = {s.name: s for s in find_sources(names, reading) if not s.dataset.files}
+    return [own_files.get(source.name, source) for source in find_sources(names, Options())]
+
+
+def report_unmatched_types(source: str, train: Sequence[Sentence], target: Target) -> list[str]:
+    theirs, ours = set(entity_types(train)), set(target.corpus.types)
+    lines = [
+        f"{first} has types that {second} lacks: {', '.join(sorted(only))}"
+        for first, second, only in [
+            (source, target.source.name, theirs - ours),
+            (target.source.name, source, ours - theirs),
+        ]
+        if only
+    ]
+    for line in lines:
+        log.warning("%s. --map OLD=NEW matches types up.", line)
+    return lines
+
+
+def transfer_helper(target: Target) -> Helper:
+    own = target.source
+    sources = [
+        source
+        for source in other_sources(own.options.transfer_from, own)
+        if source.name != own.name
+        and not (source.from_a_set and own.language and source.language == own.language)
+    ]
+    if not sources:
+        raise BenchError(f"--transfer-from names no corpus but those of {own.name} itself.")
+    sources.sort(key=lambda source: source.content_hash)
+
+    def train() -> Annotator:
+        from benchmark.models.transfer import Transfer
+
+        sentences: list[Sentence] = []
+        for source in sources:
+            corpus = source.read()
+            if corpus.unit != target.corpus.unit:
+                raise BenchError(
+                    f"--transfer-from: {source.name} is {corpus.unit}-level, "
+                    f"but {own.name} is {target.corpus.unit}-level."
+                )
+            sentences += corpus.splits.get("train") or corpus.splits[UNSPLIT]
+        kept = usable(map_types(sentences, own.type_map), [target], "--transfer-from")
+        return Transfer.train(kept, target.corpus.unit)
+
+    hashes = [source.content_hash for source in sources]
+    inputs = [
+        hashes,
+        target.held_out_hash,
+        own.type_map,
+        own.options.diacritics,
+        target.corpus.unit,
+    ]
+    names = sources[0].name if len(sources) == 1 else f"{len(sources)} other corpora"
+    return Helper("transfer", inputs, f"labels of {names}", train)

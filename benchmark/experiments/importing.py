@@ -1,0 +1,127 @@
+"""Outside systems' predictions, stored as records without a fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from benchmark.corpus import splitting
+from benchmark.corpus.alignment import read_predictions
+from benchmark.corpus.readers import ReadOptions
+from benchmark.corpus.schemes import OUTSIDE
+from benchmark.corpus.types import digest
+from benchmark.experiments.records import Predictions, Record, Spec, library_versions
+from benchmark.experiments.store import Store
+from benchmark.experiments.target import Target, sentence_ids
+from benchmark.problems import BenchError, log
+
+
+@dataclass(frozen=True)
+class Submission:
+    name: str
+    files: Sequence[Path]
+    """One for each seed."""
+    command: str
+    split: str = "test"
+    fraction: float = 1.0
+    uses: Sequence[str] = ()
+
+
+def import_submission(target: Target, submission: Submission, store: Store) -> list[Record]:
+    """Store all files or none. They replace the name's earlier ones of that split and fraction."""
+    split = submission.split
+    if split not in target.gold:
+        raise BenchError(f"{target.source.name} has no '{split}' split to score.")
+    stored = [
+        r for r in store.records([target.test_set.hash]) if r.spec.test_set == target.test_set
+    ]
+    namesakes = [r for r in stored if r.spec.system == submission.name and r.spec.listed]
+    if any(not record.spec.imported for record in namesakes):
+        raise BenchError(f"'{submission.name}' names a system that was run here. Choose another.")
+    earlier = {r.spec.seed: r for r in namesakes if r.spec.fraction == submission.fraction}
+    aligned = [_align(target, path, split) for path in submission.files]
+
+    store.save_corpus(target.corpus)
+    if replaced := sum(split in record.scores for record in earlier.values()):
+        log.info("Replaced %d earlier %s file(s) of '%s'.", replaced, split, submission.name)
+    records = []
+    for seed in range(max([len(aligned), *(seed + 1 for seed in earlier)])):
+        old = earlier.get(seed)
+        predictions = (
+            store.predictions(old) if old and old.spec.data_hash == target.corpus.hash else {}
+        )
+        predictions.pop(split, None)
+        details = dict(old.details) if old else {}
+        spec = _spec(target, submission, seed)
+        if old and "test" in predictions:  # The row's command and resources are its test's.
+            spec = replace(old.spec, resources=spec.resources or old.spec.resources)
+        if seed < len(aligned):
+            predictions[split], details[f"{split}_tokens_respelled"] = aligned[seed]
+        if predictions:
+            train = target.corpus.splits.get("train", ())
+            record, evaluations = target.score(
+                spec,
+                predictions,
+                train_sentences=splitting.subset_size(len(train), spec.fraction) if train else None,
+                details=details,
+                versions=library_versions(),
+            )
+            store.save(record, evaluations, predictions)
+            records += [record] * (seed < len(aligned))
+        if old and (not predictions or old.spec.key != spec.key):
+            store.remove(old)
+    _point_out_copies(records, stored, submission)
+    return records
+
+
+def _align(target: Target, path: Path, split: str) -> tuple[Predictions, int]:
+    gold, options = target.gold[split], target.source.options
+    aligned = read_predictions(
+        path,
+        gold,
+        sentence_ids(split, len(gold)),
+        target.corpus.unit,
+        ReadOptions(encoding=options.encoding, labels=options.labels),
+        target.source.type_map,
+    )
+    for note in aligned.notes:
+        log.info("%s", note)
+    spans = [[span for span in row if span.type != OUTSIDE] for row in aligned.spans]
+    unmatched = [[kind for kind in row if kind != OUTSIDE] for row in aligned.unmatched]
+    if strange := {span.type for row in spans for span in row} - set(target.corpus.types):
+        log.warning(
+            "%s has types that the gold data lacks, so they count as wrong: %s. See --map.",
+            path,
+            ", ".join(sorted(strange)),
+        )
+    return Predictions(spans, unmatched if any(unmatched) else None), aligned.respelled
+
+
+def _spec(target: Target, submission: Submission, seed: int) -> Spec:
+    recipe = digest(["import", submission.name, target.test_set.hash, target.test_set.strict])
+    return Spec(
+        test_set=target.test_set,
+        system=submission.name,
+        model=submission.name,
+        features=None,
+        fraction=submission.fraction,
+        seed=seed,
+        recipe=recipe,
+        key=digest([recipe, submission.fraction, seed]),
+        data_hash=target.corpus.hash,
+        command=submission.command,
+        options=target.source.options.changed(),
+        resources=list(submission.uses),
+        about=target.about,
+        imported=True,
+    )
+
+
+def _point_out_copies(new: Sequence[Record], stored: Sequence[Record], given: Submission) -> None:
+    others = {
+        r.predictions_hash: f"'{r.spec.system}'" for r in stored if r.spec.system != given.name
+    }
+    for record, path in zip(new, given.files, strict=True):
+        if record.predictions_hash and given.split == "test":
+            if twin := others.get(record.predictions_hash):
+                log.warning("%s holds predictions identical to those of %s.", path, twin)
+            others.setdefault(record.predictions_hash, str(path))

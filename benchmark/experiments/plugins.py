@@ -1,0 +1,100 @@
+"""Users' Python files, carried by content so that they run the same on any worker."""
+
+import ast
+import hashlib
+import sys
+import traceback
+from dataclasses import dataclass
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from benchmark.corpus.types import digest
+from benchmark.problems import BenchError, unknown
+
+
+def is_plugin(name: str) -> bool:
+    return name.endswith(".py") or name.rpartition(":")[0].endswith(".py")
+
+
+def describe_failure(error: BaseException) -> str:
+    """An exception in one line, with the last place outside the installed libraries."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = str(Path(__file__).parents[1])
+    users = [f for f in frames if "-packages" not in f.filename and not f.filename.startswith(ours)]
+    place = (
+        f" at {last.filename}:{last.lineno}" if (last := (users or frames or [None])[-1]) else ""
+    )
+    return f"{type(error).__name__}{place}: {error}"
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    attribute: str
+    folder: str
+    modules: tuple[tuple[str, str], ...]
+    """Names and sources: the neighbouring files that it imports, and last the file itself."""
+    packages_hash: str = ""
+    """Of the neighbouring packages that it imports. They are not carried along."""
+
+    @classmethod
+    def read(cls, name: str) -> "PluginFile":
+        file, _, attribute = name.rpartition(":")
+        if not file.endswith(".py") or not attribute:
+            raise BenchError(f"Name the object in the file too, as in {name.rstrip(':')}:Name.")
+        path = Path(file).expanduser().absolute()
+        modules: dict[str, str] = {}
+        packages: set[Path] = set()
+        _collect(path, modules, packages, set())
+        sources = sorted(source for package in packages for source in package.rglob("*.py"))
+        content = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
+        return cls(attribute, str(path.parent), tuple(modules.items()), content.hexdigest())
+
+    @property
+    def hash(self) -> str:
+        return digest([self.attribute, [source for _, source in self.modules], self.packages_hash])
+
+    def load(self) -> Any:
+        own_name = f"bench_plugin_{self.hash}"
+        if own_name not in sys.modules:
+            if self.folder not in sys.path:
+                sys.path.append(self.folder)
+            for index, (name, source) in enumerate(self.modules, 1):
+                self._execute(own_name if index == len(self.modules) else name, name, source)
+        names = vars(sys.modules[own_name])
+        if self.attribute not in names:
+            public = (name for name in names if not name.startswith("_"))
+            raise unknown(f"name in {self.modules[-1][0]}.py", self.attribute, public)
+        return names[self.attribute]
+
+    def _execute(self, module_name: str, stem: str, source: str) -> None:
+        module = sys.modules[module_name] = ModuleType(module_name)
+        module.__file__ = str(Path(self.folder) / f"{stem}.py")
+        try:
+            exec(compile(source, module.__file__, "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[module_name]
+            raise BenchError(f"{stem}.py failed to load. {describe_failure(error)}") from error
+
+
+def _collect(path: Path, modules: dict[str, str], packages: set[Path], begun: set[Path]) -> None:
+    begun.add(path)
+    try:
+        source = decode_source(path.read_bytes())
+        tree = ast.parse(source)
+    except OSError as error:
+        raise BenchError(f"Cannot read {path}: {error.strerror}.") from error
+    except (SyntaxError, ValueError) as error:
+        raise BenchError(f"{path}:{getattr(error, 'lineno', 1)}: {error.args[0]}") from error
+    imported = [a.name for n in ast.walk(tree) if isinstance(n, ast.Import) for a in n.names]
+    imported += [n.module or "" for n in ast.walk(tree) if isinstance(n, ast.ImportFrom)]
+    for top in sorted({name.partition(".")[0] for name in imported} - {"", "benchmark"}):
+        neighbour = path.with_name(f"{top}.py")
+        if top in sys.stdlib_module_names:
+            continue
+        if neighbour.is_file() and neighbour not in begun:
+            _collect(neighbour, modules, packages, begun)
+        elif path.with_name(top).is_dir():
+            packages.add(path.with_name(top))
+    modules[path.stem] = source

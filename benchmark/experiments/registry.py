@@ -1,0 +1,29 @@
+"""The one lazy registry of models and datasets: entry points, or `file.py:Name`."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, Literal
+
+from benchmark.problems import BenchError, unknown
+
+Kind = Literal["model", "dataset"]
+
+
+@cache
+def entries(kind: Kind) -> dict[str, EntryPoint]:
+    found = sorted(entry_points(group=f"benchmark.{kind}s"), key=is_built_in)
+    # Ours come last, so that no installed package can pass for a built-in baseline.
+    return dict(sorted({entry.name: entry for entry in found}.items()))
+
+
+def is_built_in(entry: EntryPoint) -> bool:
+    return entry.module.startswith("benchmark.")
+
+
+def load(kind: Kind, name: str) -> Any:
+    if name not in entries(kind):
+        raise unknown(kind, name, entries(kind))
+    try:
+        return entries(kind)[name].load()
+    except Exception as error:
+        raise BenchError(f"The {kind} '{name}' failed to load: {error!r}") from error

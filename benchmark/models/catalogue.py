@@ -1,0 +1,44 @@
+"""Descriptions of the models that need no torch."""
+
+from benchmark.models.protocol import ModelInfo
+
+LOOKUP = ModelInfo(
+    target="benchmark.models.lookup:Lookup",
+    description="Memorises the training entities: the floor of every table",
+    deterministic=True,
+    uses_pos=False,
+    memory_gb=0.3,
+)
+
+CRF = ModelInfo(
+    target="benchmark.models.crf:FeatureCRF",
+    description="Our tuned feature CRF: averaged AdaGrad, feature dropout, softmax margin",
+    settings={
+        "epochs": 20,
+        "rate": 0.25,
+        "dropout": 0.3,
+        "lexical_dropout": 0.3,
+        "wrong_cost": 2.0,
+        "missed_cost": 4.0,
+    },
+    ranges={
+        "epochs": (1, 10_000),
+        "rate": (0.0001, 2),
+        "dropout": (0, 0.9),
+        "lexical_dropout": (0, 0.9),
+        "wrong_cost": (0, 20),
+        "missed_cost": (0, 20),
+    },
+    uses_features=True,
+    releases_gil=True,
+    memory_gb=0.5,
+)
+
+CRFSUITE = ModelInfo(
+    target="benchmark.models.crfsuite:CRFSuite",
+    description="The Yorùbá paper's CRF, on sklearn-crfsuite with L-BFGS",
+    settings={"c1": 0.1, "c2": 0.1, "iterations": 100},
+    ranges={"c1": (0, 1000), "c2": (0, 1000), "iterations": (1, 100_000)},
+    deterministic=True,
+    uses_features=True,
+)

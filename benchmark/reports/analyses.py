@@ -1,0 +1,96 @@
+"""Scores, audits and error analyses as tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from benchmark.corpus.audit import Audit
+from benchmark.evaluation.mistakes import NO_ENTITY
+from benchmark.reports.tables import MISSING, Block, Table, percent
+from benchmark.reports.views import MEASURES
+
+_COUNTS = ("gold", "predicted", "correct")
+
+
+def score_table(title: str, label: str, scores: Sequence[tuple[str, Mapping[str, float]]]) -> Table:
+    rows = [
+        [name, *(percent(score[m]) for m in MEASURES), *(str(score[c]) for c in _COUNTS)]
+        for name, score in scores
+    ]
+    return Table(title, [label, *MEASURES.values(), *map(str.capitalize, _COUNTS)], rows)
+
+
+def audit_blocks(name: str, audit: Audit, remark: str) -> list[Block]:
+    types = sorted({kind for split in audit.splits.values() for kind in split.entities})
+    counts = [
+        [
+            split,
+            *(f"{n:,}" for n in [c.sentences, c.tokens, *(c.entities.get(t, 0) for t in types)]),
+        ]
+        for split, c in audit.splits.items()
+    ]
+    facts = [
+        ["Unit", audit.unit],
+        ["POS in the files", "yes" if audit.has_pos else "no"],
+        ["Test sentences that are in train", str(audit.test_in_train)],
+        ["Test entities unseen in train (%)", percent(audit.unseen_entity_rate, 1)],
+        ["Repeated sentences", str(audit.duplicates)],
+        ["Repeats with conflicting labels", str(audit.conflicting_duplicates)],
+        ["Illegal tag sequences", str(audit.illegal_sequences)],
+        ["Words with diacritics (%)", percent(audit.diacritised_share, 1)],
+        ["Hash", audit.hash],
+    ]
+    blocks: list[Block] = [
+        Table(name, ["Split", "Sentences", "Tokens", *types], counts, [remark] * bool(remark)),
+        Table("Audit", ["Check", "Result"], facts),
+    ]
+    return blocks + [str(note) for note in audit.notes]
+
+
+def _mistakes(title: str, mistakes: Sequence[Mapping[str, Any]]) -> Table:
+    def entity(found: Mapping[str, str] | None) -> str:
+        return f"{found['text']} ({found['type']})" if found else MISSING
+
+    rows = [
+        [
+            mistake["kind"].replace("_", " "),
+            str(mistake["count"]),
+            entity(mistake["gold"]),
+            entity(mistake["predicted"]),
+            f"{mistake['sentence']}: {mistake['context']}",
+        ]
+        for mistake in mistakes
+    ]
+    return Table(title, ["Kind", "Times", "Gold", "Predicted", "First in sentence"], rows)
+
+
+def error_blocks(found: Mapping[str, Any]) -> list[Block]:
+    confusion, system = found["confusion"], found["system"]
+    kinds = {*confusion, *(kind for row in confusion.values() for kind in row)}
+    types = [*sorted(kinds - {NO_ENTITY}), NO_ENTITY]
+    blocks: list[Block] = [
+        Table(
+            f"{system} on {found['dataset']}, {found['split']}, seed {found['seed']}",
+            ["Outcome", "Entities"],
+            [[kind.replace("_", " "), str(count)] for kind, count in found["counts"].items()],
+            [found["remark"]] * bool(found["remark"]),
+        ),
+        Table(
+            "Confusion of types",
+            ["Gold \\ predicted", *types],
+            [[gold, *(str(confusion.get(gold, {}).get(t, 0)) for t in types)] for gold in types],
+            ["Entities that overlap are paired, so the diagonal holds wrong boundaries too."],
+        ),
+        score_table("Entities seen in train, or not", "Entity", [*found["by_familiarity"].items()]),
+        score_table("By length", "Tokens", [*found["by_length"].items()]),
+        _mistakes("Commonest mistakes", found["commonest"]),
+    ]
+    if differences := found.get("differences"):
+        other = differences["system"]
+        names = {"both": "both", "only_a": system, "only_b": other, "neither": "neither"}
+        rows = [[name, str(differences[key])] for key, name in names.items()]
+        blocks += [
+            Table(f"{system} against {other}", ["Found by", "Gold entities"], rows),
+            _mistakes(f"Mistakes of {other} alone", differences["only_a_examples"]),
+            _mistakes(f"Mistakes of {system} alone", differences["only_b_examples"]),
+        ]
+    return blocks

@@ -1,0 +1,112 @@
+"""The board as a paper needs it: CSV, JSON, LaTeX, BibTeX, and curves as PDF and SVG."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from benchmark.experiments.files import OwnedFiles
+from benchmark.reports import latex, plots, views
+from benchmark.reports.board import Row, Section
+from benchmark.reports.leaderboard import write_section_curves
+from benchmark.reports.tables import Table, mean_and_sd
+
+_FOLDER = "export/"
+
+
+def board_rows(sections: Sequence[Section]) -> list[dict[str, Any]]:
+    return [_row(section, row) for section in sections for row in section.ranked]
+
+
+def _row(section: Section, row: Row) -> dict[str, Any]:
+    standing, f1 = section.standings[row.name], row.values("f1")
+    times = [run.train_seconds for run in row.runs if run.train_seconds is not None]
+    return {
+        "dataset": section.title,
+        "system": row.name,
+        **{measure: row.mean(measure) for measure in views.MEASURES},
+        "f1_sd": stdev(f1) if len(f1) > 1 else None,
+        "f1_low": standing.interval[0],
+        "f1_high": standing.interval[1],
+        "ties_with_best": standing.ties_with_best,
+        "f1_novel": fmean((run.novel or run.score()).f1 for run in row.runs),
+        "seeds": len(f1),
+        "train_seconds": fmean(times) if times else None,
+        "uses": "; ".join(row.spec.resources),
+        "imported": row.spec.imported,
+        "bundled": row.bundled,
+        "remark": section.about.get("remark", ""),
+        "test_hash": section.test_set.hash,
+        "command": row.spec.command,
+        **{f"f1:{kind}": row.of_type(kind) for kind in section.types},
+    }
+
+
+def _curve_points(sections: Sequence[Section]) -> list[dict[str, Any]]:
+    return [
+        {
+            "dataset": section.title,
+            "system": row.name,
+            "fraction": fraction,
+            "seed": record.spec.seed,
+            "train_sentences": record.train_sentences,
+            **record.score().as_dict(),
+        }
+        for section in sections
+        for row in section.curves
+        for fraction in row.fractions
+        for record in row.at(fraction)
+    ]
+
+
+def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    def inert(cell: Any) -> Any:
+        """A spreadsheet would run text that starts like a formula."""
+        is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
+        return f"'{cell}" if is_formula else cell
+
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
+    writer.writeheader()
+    writer.writerows({key: inert(cell) for key, cell in row.items()} for row in rows)
+    return text.getvalue().encode()
+
+
+def _paper_table(section: Section) -> Table:
+    rows = [
+        [
+            row.name,
+            mean_and_sd(row.values("precision")),
+            mean_and_sd(row.values("recall")),
+            views.marked_f1(section, row),
+            str(len(row.runs)),
+        ]
+        for row in section.ranked
+    ]
+    notes = ["Test scores, mean ± SD over seeds.", section.about.get("remark", "")]
+    notes += [views.TIE_NOTE] * any("†" in row[3] for row in rows)
+    return Table(section.title, ["System", "P", "R", "F1", "Seeds"], rows, [*filter(None, notes)])
+
+
+def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
+    rows = board_rows(sections)
+    citations = dict.fromkeys(c for section in sections for c in section.about.get("citations", ()))
+    contents: dict[str, str | bytes] = {
+        "leaderboard.csv": _csv(rows),
+        "leaderboard.json": json.dumps({"rows": rows}, indent=1, ensure_ascii=False) + "\n",
+        "leaderboard.tex": latex.document(_paper_table(s) for s in sections if s.ranked),
+        "datasets.bib": "".join(f"{citation}\n\n" for citation in citations),
+    }
+    if points := _curve_points(sections):
+        contents["curves.csv"] = _csv(points)
+    paths = [files.write(_FOLDER + name, content) for name, content in contents.items()]
+    for kind in ("pdf", "svg"):
+        paths += [write_section_curves(files, s, _FOLDER, kind) for s in sections if s.curves]
+        for matrix in views.zero_shot(sections):
+            name = f"{_FOLDER}zero-shot-{plots.file_stem(matrix.system)}.{kind}"
+            paths.append(plots.write_heat_map(files, name, matrix))
+    files.remove_others(_FOLDER)
+    return paths

@@ -1,0 +1,48 @@
+"""Markdown in which users' text stays text."""
+
+import html
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from benchmark.reports.tables import Block, Code, Strong, Table, visible
+
+# Also the colon and the dot that would turn text into a link or an emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]|~$#@]|:(?=//|\w+:)|(?<=www)\.|^[-+]|(?<=^\d)\.")
+
+
+def text(plain: str) -> str:
+    if isinstance(plain, Code) and not re.search(r"[`|<>]", plain):
+        return f"`{visible(plain)}`"
+    escaped = _MARKUP.sub(r"\\\g<0>", html.escape(visible(plain), quote=False))
+    if isinstance(plain, Code):
+        return f"<code>{escaped}</code>"
+    return f"**{escaped}**" if isinstance(plain, Strong) else escaped
+
+
+def heading(level: int, title: str) -> str:
+    return f"{'#' * level} {text(title)}"
+
+
+def image(description: str, path: Path, page_folder: Path) -> str:
+    return f"![{text(description)}]({quote(path.relative_to(page_folder).as_posix())})"
+
+
+def folded(summary: str, body: str) -> str:
+    return f"<details><summary>{html.escape(summary)}</summary>\n\n{body}\n\n</details>"
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def grid(table: Table) -> str:
+    """The table and its notes, without its title."""
+    rules = ("--:" if table.is_numeric(i) else "---" for i in range(len(table.header)))
+    lines = [_row(map(text, table.header)), _row(rules), *(_row(map(text, r)) for r in table.rows)]
+    return "\n\n".join(["\n".join(lines), *map(text, table.notes)])
+
+
+def block(item: Block, level: int) -> str:
+    return text(item) if isinstance(item, str) else f"{heading(level, item.title)}\n\n{grid(item)}"

@@ -1,0 +1,52 @@
+"""A report before it has a format. Every string in it is plain text, never markup."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+MISSING = "–"
+
+# Control and direction characters would act on a terminal or reorder a line.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+class Strong(str):
+    """A cell to emphasise."""
+
+
+class Code(str):
+    """A command."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+    def is_numeric(self, column: int) -> bool:
+        cells = (row[column] for row in self.rows)
+        return column > 0 and all(re.fullmatch(r"[-+\d.,±%\[\] –†s]*", cell) for cell in cells)
+
+
+Block = Table | str
+"""A string is a paragraph."""
+
+
+def visible(text: str) -> str:
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def percent(share: float | None, digits: int = 2) -> str:
+    return MISSING if share is None else f"{100 * share:.{digits}f}"
+
+
+def mean_and_sd(shares: Sequence[float], digits: int = 2) -> str:
+    spread = f" ± {percent(stdev(shares), digits)}" if len(shares) > 1 else ""
+    return percent(fmean(shares), digits) + spread if shares else MISSING
+
+
+def interval(bounds: Sequence[float], sign: str = "") -> str:
+    return f"[{100 * bounds[0]:{sign}.1f}, {100 * bounds[1]:{sign}.1f}]"
