@@ -5,11 +5,12 @@ from benchmark.problems import BenchError
 SENTENCE_TOKENS = 10_000
 TOKEN_CHARACTERS = 2_000
 ENTITY_TYPES = 500
+COLUMNS = 1_000
 JSON_DEPTH = 50
 RECORD_CHARACTERS = 20_000_000
 """One line, or one JSON record."""
 FILE_CHARACTERS = 300_000_000
-FILE_ROWS = 10_000_000
+FILE_ROWS = 5_000_000
 """Lines of a column file, or tokens of any other."""
 WORKBOOK_BYTES = 50_000_000
 

@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 from itertools import islice
 
+from benchmark.corpus import limits
 from benchmark.corpus.readers.grid import Grid, Row
 from benchmark.corpus.readers.roles import roles_by_name, roles_from_header
+from benchmark.corpus.readers.tagged import Column
 from benchmark.corpus.readers.tags import standard_tag
 from benchmark.corpus.types import Note
+from benchmark.problems import BenchError
 
 DOCSTART = "-DOCSTART-"
 _COLUMNS_COMMENT = "# global.columns"
@@ -26,13 +29,19 @@ class Body:
     comments: dict[int, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
-    @cached_property
+    @property
     def sample(self) -> list[Row]:
         """Enough rows from all over the file to tell what a column holds."""
         return list(islice(self.data.values(), 0, None, len(self.data) // 3000 + 1))
 
     def sampled(self, column: int) -> list[str]:
         return [row[column] if column < len(row) else "" for row in self.sample]
+
+    def column(self, column: int) -> Column:
+        values: list[str | None] = [None] * len(self.grid.rows)
+        for index, row in self.data.items():
+            values[index] = row[column]
+        return Column(values, self.grid.order, partial(self.grid.place, column=column))
 
     def place(self, index: int, column: int | None = None) -> str:
         return self.grid.place(self.grid.order.index(index), column)
@@ -60,6 +69,12 @@ def find_body(grid: Grid, columns: str | None) -> Body:
         widths.pop(1, None)  # Tokens whose tag was left blank.
     width = widths.most_common(1)[0][0] if widths else 0
     body = Body(grid, data, width)
+    if widths and max(widths) > limits.COLUMNS:
+        widest = max(data, key=lambda index: len(data[index]))
+        raise BenchError(
+            f"{body.place(widest)}: this row passes the limit of {limits.COLUMNS:,} columns. "
+            "The file may lack line and sentence breaks."
+        )
     last_cells = {row[-1] for row in plain} if marked else set()
     for index, row in marked.items():
         full_cells = grid.kind == "table" and len(row) == width
@@ -84,34 +99,47 @@ def _holds_tag(row: Row) -> bool:
 
 
 def _take_header(body: Body, columns: str | None) -> None:
-    top = [index for index in islice(body.grid.order, _TITLE_ROWS) if body.grid.rows[index]]
-    for at, index in enumerate(top):
+    top: list[int] = []
+    for index in islice(body.grid.order, _TITLE_ROWS):
         row = body.grid.rows[index]
-        if index in body.comments and body.grid.kind != "table":
+        if not row or (index in body.comments and body.grid.kind != "table"):
             continue
         if any(map(standard_tag, row)):
             break
-        roles = roles_by_name(row)
-        named = "token" in roles and len(roles) > 1 and len(row) >= body.width
-        if (
-            (columns and len(row) > 1 and roles_from_header(columns, row) is not None)
-            or {"token", "tag"} <= roles.keys()
-            or {"token", "pred"} <= roles.keys()
-            or ((named or roles.keys() & {"tag", "pred"}) and _stands_apart(body, index))
-        ):
-            return _set_header(body, top[: at + 1])
-        if index in body.data and _holds_tag(row):
+        top.append(index)
+        if _names_columns(body, index, columns):
+            _set_header(body, top)
+            return
+        if _holds_tag(row):
             break
-    full = [index for index in top if len(body.data.get(index, ())) >= max(body.width, 2)]
-    if full and body.grid.kind != "spaces" and _stands_apart(body, full[0]):
-        above = top[: top.index(full[0]) + 1]
-        if not body.grid.rows[full[0]][-1].isupper() and all(
-            index not in body.data or not _holds_tag(body.data[index]) for index in above
-        ):
-            message = "taken as the header, because it holds no tag"
-            body.notes.append(Note("header", body.place(full[0]), message))
-            _set_header(body, above)
-    return None
+    full = next((index for index in top if len(body.grid.rows[index]) >= body.width), None)
+    if full is not None and body.grid.kind != "spaces" and _is_foreign_header(body, full):
+        body.notes.append(Note("header", body.place(full), "taken as the header: it holds no tag"))
+        _set_header(body, top[: top.index(full) + 1])
+
+
+def _names_columns(body: Body, index: int, columns: str | None) -> bool:
+    row = body.grid.rows[index]
+    if columns and len(row) > 1 and roles_from_header(columns, row) is not None:
+        return True
+    roles = roles_by_name(row)
+    has_tags = "tag" in roles or "pred" in roles
+    if "token" in roles and has_tags:
+        return True
+    return (has_tags or len(roles) > 1) and _stands_apart(body, index)
+
+
+def _is_foreign_header(body: Body, index: int) -> bool:
+    """Names in a language that we do not know, as opposed to a mistyped first tag."""
+    last = body.grid.rows[index][-1]
+    others = [row for row in body.sample if row[-1] != last and len(row) >= body.width]
+    types = {tag[2:].casefold() for row in others if (tag := standard_tag(row[-1]))}
+    return (
+        not last.isupper()
+        and types.isdisjoint(re.findall(r"\w+", last.casefold()))
+        and all(_holds_tag(row) or row[-1].isupper() for row in others)
+        and _stands_apart(body, index)
+    )
 
 
 def _stands_apart(body: Body, index: int) -> bool:
@@ -123,7 +151,6 @@ def _stands_apart(body: Body, index: int) -> bool:
         and not _holds_tag(row)
         and any(map(_holds_tag, others))
         and not any(other[-1] == row[-1] for other in others)
-        and (bool(roles_by_name(row)) or all(_holds_tag(o) or o[-1].isupper() for o in others))
     )
 
 
@@ -133,13 +160,12 @@ def _set_header(body: Body, indexes: list[int]) -> None:
     order = body.grid.order
     end = order.index(indexes[-1])
     # A title is blanked where it stands: the same row further down is data.
-    order[:end] = [len(body.grid.rows)] * end
+    order[:end] = [len(body.grid.rows) if index in indexes else index for index in order[:end]]
     body.grid.rows.append(())
     for index in indexes:
         if index == indexes[-1] or index not in order:
             body.data.pop(index, None)
             body.comments.pop(index, None)
-    body.__dict__.pop("sample", None)
     body.width = max(len(body.header), body.width if body.data else 0)
 
 
@@ -151,4 +177,3 @@ def _drop_alignment_tabs(body: Body) -> None:
     widths = set(map(len, filled.values()))
     if len(widths) == 1:
         body.data, body.width = filled, widths.pop()
-        body.__dict__.pop("sample", None)

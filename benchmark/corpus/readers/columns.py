@@ -1,11 +1,11 @@
 """Files with a token to a row: CoNLL, CoNLL-U Plus, TSV, CSV and sheets."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from itertools import compress, pairwise
 
 from benchmark.corpus.readers.body import DOCSTART, Body
+from benchmark.corpus.readers.breaks import Bounds, sentence_bounds
 from benchmark.corpus.readers.grid import Row
 from benchmark.corpus.readers.layout import CONLLU_WIDTH, Layout, find_layout
 from benchmark.corpus.readers.options import Layer, ReadOptions
@@ -17,25 +17,20 @@ from benchmark.corpus.readers.text import quoted
 from benchmark.corpus.types import Note
 from benchmark.problems import BenchError, unknown
 
-Bounds = list[tuple[int, int]]
-
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 _TAG_IN_MISC = re.compile(r"(?:^|\|)(?:NER?|name)=([^|]+)", re.IGNORECASE)
 _DOCUMENT_NAMES = {"doc", "docid", "document", "documentid", "newdoc", "newdocid", "docstart"}
-_BREAK, _TOKEN, _COMMENT = b" tc"
 
 
 def read_columns(body: Body, options: ReadOptions, layer: Layer) -> Tagged:
     layout = find_layout(body, options, layer)
-    _drop_multiword_rows(body, layout)
     _fit_rows(body, layout)
-    bounds = _sentence_bounds(body, layout)
+    bounds = sentence_bounds(body, layout)
     grid = body.grid
-    tokens = _column(body, layout.token)
+    tokens = body.column(layout.token)
     check_lengths(bounds, tokens.place)
     if grid.kind == "table":
         _refuse_runaway_quotes(tokens)
-    pos = None if layout.pos is None else _column(body, layout.pos)
+    pos = None if layout.pos is None else body.column(layout.pos)
     return Tagged(
         grid.name,
         bounds,
@@ -49,32 +44,13 @@ def read_columns(body: Body, options: ReadOptions, layer: Layer) -> Tagged:
     )
 
 
-def _column(body: Body, column: int) -> Column:
-    values: list[str | None] = [None] * len(body.grid.rows)
-    for index, row in body.data.items():
-        values[index] = row[column]
-    return Column(values, body.grid.order, partial(body.grid.place, column=column))
-
-
 def _tag_column(body: Body, layout: Layout, index: int) -> Column:
-    column = _column(body, index)
+    column = body.column(index)
     if layout.width == CONLLU_WIDTH == index + 1:
         found = {value: _TAG_IN_MISC.search(value) for value in column.distinct()}
         if any(found.values()):
             return column.translate({v: m[1] if m else "O" for v, m in found.items()})
     return column
-
-
-def _drop_multiword_rows(body: Body, layout: Layout) -> None:
-    """CoNLL-U gives ranges (`1-2`) and empty nodes (`1.1`) beside the words themselves."""
-    if layout.numbering != [0] or not any(row[0] == "1" for row in body.data.values()):
-        return
-    dropped = {index for index, row in body.data.items() if _NOT_A_WORD.fullmatch(row[0])}
-    if dropped:
-        grid = body.grid
-        kept = [index not in dropped for index in grid.order]
-        grid.order, grid.lines = list(compress(grid.order, kept)), list(compress(grid.lines, kept))
-        body.data = {index: row for index, row in body.data.items() if index not in dropped}
 
 
 def _fit_rows(body: Body, layout: Layout) -> None:
@@ -99,58 +75,6 @@ def _advice(row: Row, width: int, spaced: bool) -> str:
     return "If a token holds the separator, put it in quotation marks."
 
 
-def _sentence_bounds(body: Body, layout: Layout) -> Bounds:
-    grid = body.grid
-    kinds = [_BREAK] * len(grid.rows)
-    for index in body.data:
-        kinds[index] = _TOKEN
-    for index, comment in body.comments.items():
-        kinds[index] = (
-            _BREAK if comment.startswith((DOCSTART, "# sent_id", "# newdoc")) else _COMMENT
-        )
-    shape = bytes(map(kinds.__getitem__, grid.order))
-    if inside := re.search(b"tc+t", shape) if body.comments else None:
-        position = inside.start() + 1
-        raise BenchError(
-            f"{grid.place(position)}: {quoted(body.comments[grid.order[position]])} is a comment "
-            "inside a sentence, or a token without its tag."
-        )
-    bounds = [match.span() for match in re.finditer(b"t+", shape)]
-    # Blank rows between all tokens, or at random, mean nothing where a column gives the breaks.
-    for column in layout.numbering if layout.sentence is None else [layout.sentence]:
-        values = _column(body, column).expand()
-        counting = column != layout.sentence and _counts_up(values, bounds)
-        cut = _restarts if counting else _changes
-        bounds = [piece for bound in bounds for piece in pairwise([*cut(values, *bound), bound[1]])]
-    return bounds
-
-
-def _counts_up(values: Sequence[str], bounds: Bounds) -> bool:
-    """Whether a column numbers tokens or rows, and not sentences."""
-    steps = [
-        (values[position - 1], values[position])
-        for start, end in bounds[:200]
-        for position in range(start + 1, min(end, start + 2000))
-    ]
-    return 2 * sum(bool(before and after) and before != after for before, after in steps) > len(
-        steps
-    )
-
-
-def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:
-    yield start
-    yield from (at for at in range(start + 1, end) if values[at] == values[start] in ("0", "1"))
-
-
-def _changes(values: Sequence[str], start: int, end: int) -> Iterator[int]:
-    yield start
-    current = values[start]
-    for position in range(start + 1, end):
-        if values[position] != current and values[position].strip():
-            current = values[position]
-            yield position
-
-
 def _refuse_runaway_quotes(tokens: Column) -> None:
     if swallowed := {token for token in tokens.distinct() if "\n" in token and token.strip()}:
         place, token = tokens.first(swallowed)
@@ -162,8 +86,10 @@ def _refuse_runaway_quotes(tokens: Column) -> None:
 
 def _converted_tokens(body: Body, layout: Layout) -> list[Note]:
     grid = body.grid
-    cells = grid.converted.get(layout.token, {})
-    kept = {grid.lines[at] for at, index in enumerate(grid.order) if cells and index in body.data}
+    cells = grid.converted.get(layout.token)
+    if not cells:
+        return []
+    kept = {grid.lines[at] for at, index in enumerate(grid.order) if index in body.data}
     lines = sorted(kept & cells.keys())
     place = partial(grid.address, column=layout.token)
     for line in lines:
@@ -191,10 +117,10 @@ def _comments_before(body: Body, bounds: Bounds) -> Iterator[dict[str, str]]:
 
 
 def _ids(body: Body, layout: Layout, bounds: Bounds) -> list[str | None]:
-    columns = layout.numbering if layout.sentence is None else [layout.sentence]
-    if columns and not body.comments:
-        return [body.data[body.grid.order[start]][columns[0]] for start, _ in bounds]
-    return [found.get("sentid") or found.get("id") for found in _comments_before(body, bounds)]
+    if body.comments:
+        return [found.get("sentid") or found.get("id") for found in _comments_before(body, bounds)]
+    starts = bounds if layout.breaks else []
+    return [body.data[body.grid.order[start]][layout.breaks[0]] for start, _ in starts]
 
 
 def _groups(

@@ -2,10 +2,11 @@
 
 import csv
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count, islice
+from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -33,6 +34,10 @@ class Grid:
     sheet: str | None = None
     converted: dict[int, dict[int, object]] = field(default_factory=dict)
     """Cells that a spreadsheet does not hold as text, by column and then by line."""
+
+    def keep(self, kept: Sequence[bool]) -> None:
+        """Take the other positions out, so that their neighbours meet."""
+        self.order, self.lines = list(compress(self.order, kept)), list(compress(self.lines, kept))
 
     def place(self, position: int, column: int | None = None) -> str:
         return self.address(self.lines[position], column)
@@ -83,7 +88,8 @@ def trimmed(cells: Row) -> Row:
 
 
 def table_grid(name: str, rows: Iterable[Row], lines: Sequence[int], probe: Probe) -> Grid:
-    remaining = map(tuple, rows)
+    # Rows with a sentence number are all distinct, but their cells are not.
+    remaining = (tuple(map(sys.intern, row)) for row in rows)
     return gather(
         name,
         iter(lambda: list(islice(remaining, _BATCH_ROWS)), []),
@@ -93,7 +99,7 @@ def table_grid(name: str, rows: Iterable[Row], lines: Sequence[int], probe: Prob
     )
 
 
-def find_separator(head: str, path: Path | None) -> str:
+def find_separator(head: str, path: Path) -> str:
     """A tab, a space, or the delimiter of a CSV file."""
     lines = [line for line in head.split("\n", 200)[:200] if line.strip()]
     lines = [line for line in lines if not line.startswith("# ")] or lines
@@ -101,12 +107,14 @@ def find_separator(head: str, path: Path | None) -> str:
     def share(separator: str) -> float:
         return sum(separator in line.rstrip(" \t") for line in lines) / max(len(lines), 1)
 
-    if share("\t") >= 0.5 or (share("\t") and share(" ") < 0.5):
-        return "\t"
     delimiter = max(";,|", key=share)
-    if path and path.suffix.lower() == ".csv":
-        return delimiter if share(delimiter) >= 0.5 else " "
-    return delimiter if share(delimiter) > max(0.8, share(" ")) else " "
+    is_csv = path.suffix.lower() == ".csv"
+    if share("\t") >= 0.5:
+        return "\t"
+    if share(delimiter) >= 0.5 if is_csv else share(delimiter) > max(0.8, share(" ")):
+        return delimiter
+    # Where O is left blank, few lines have a tab.
+    return "\t" if share("\t") and share(" ") < 0.5 else " "
 
 
 def split_line(line: str, separator: str) -> Row:

@@ -1,5 +1,6 @@
 """Which keys of sentence records hold the text, the entities, POS and the id."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -19,17 +20,8 @@ from benchmark.problems import BenchError, unknown
 
 _SAMPLED_RECORDS = 1000
 _NESTS = ("data", "meta", "metadata")
-_NOT_ENTITIES = (
-    "chunk",
-    "pos",
-    "token",
-    "word",
-    "offset",
-    "mask",
-    "ids",
-    "relation",
-    "comment",
-    "draft",
+_NOT_ENTITIES = re.compile(
+    "chunk|pos|token|word|lemma|lang|offset|mask|ids|score|conf|prob|relation|comment|draft"
 )
 
 Samples = dict[str, list[Any]]
@@ -114,7 +106,7 @@ def _choose(samples: Samples, place: str, options: ReadOptions, layer: Layer) ->
         and not all(str(value).isdecimal() for value in samples[key])
     ]
     tokens = first([key for key in sources if shapes[key] != "mentions"], list)
-    text = first(sources, str)
+    text = first(sources, str) or first(names_for("token", names), str)
     identifier = None if identifier in (text, tokens) else identifier
     # A named key may be empty throughout, or hold bare types that are seldom O.
     ranks = {"tags": 0, "mentions": 0, "list": 1, "empty": 2, "text": 3, "other": 4}
@@ -123,9 +115,9 @@ def _choose(samples: Samples, place: str, options: ReadOptions, layer: Layer) ->
     unnamed = [
         key
         for key in names
-        if shapes[key] in ("tags", "mentions")
+        if shapes[key] in ("tags", "mentions", "list")
         and key not in (*gold, *predicted, tokens, text, pos, identifier)
-        and not any(word in plain_name(key) for word in _NOT_ENTITIES)
+        and not _NOT_ENTITIES.search(plain_name(key))
     ]
     layers = _layers(names, gold, predicted, unnamed, layer)
     if not layers or (layer != "predicted" and not tokens and not text):
@@ -136,7 +128,12 @@ def _choose(samples: Samples, place: str, options: ReadOptions, layer: Layer) ->
         )
     mentions = frozenset(key for key in names if shapes[key] in ("mentions", "empty"))
     twin = None
-    if layer == "predicted" and {"ner_tags", "entities"} <= set(gold) and layers[0] in gold:
+    if (
+        layer == "predicted"
+        and {"ner_tags", "entities"} <= set(gold)
+        and layers[0] in gold
+        and not predicted
+    ):
         layers, twin = ["ner_tags"], "entities"
     return Keys(tokens, text, layers, mentions, twin, pos, identifier, _group(names, options.group))
 

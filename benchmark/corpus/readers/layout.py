@@ -1,6 +1,7 @@
 """Which columns hold the token, the tags, POS and the sentence breaks."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,11 +16,12 @@ from benchmark.corpus.readers.roles import (
     roles_from_header,
     roles_in_order,
 )
-from benchmark.corpus.readers.tags import PLACEHOLDERS, holds_chunks, holds_tags
+from benchmark.corpus.readers.tags import INTEGER_TAG, PLACEHOLDERS, holds_chunks, holds_tags
 from benchmark.corpus.readers.text import quoted
 from benchmark.problems import BenchError
 
 _NUMBERING = re.compile(r"(sent(ence)?\W*|s)?\d+([-.]\d+)?|", re.IGNORECASE)
+_SCORE = re.compile(r"-?\d*[.,]\d+(e-?\d+)?")
 _MOST_POS_TAGS = 300
 CONLLU_WIDTH = 10
 _CONLLU_UPOS = 3
@@ -36,9 +38,18 @@ class Layout:
     """Columns that may number tokens, sentences or only rows."""
     group: int | None
 
+    @property
+    def breaks(self) -> list[int]:
+        """The columns that may show where a sentence starts."""
+        return self.numbering if self.sentence is None else [self.sentence]
+
 
 def find_layout(body: Body, options: ReadOptions, layer: Layer) -> Layout:
     roles, width, complete = _stated_roles(body, options.columns, layer)
+    if layer == "predicted" and complete and "pred" not in roles:
+        # The option describes gold, and a system may put its tags where gold has POS.
+        roles.pop("pos", None)
+        complete = False
     group = roles.get("group")
     if options.group and group is None:
         group = column_named(options.group, body.header)
@@ -67,6 +78,10 @@ def find_layout(body: Body, options: ReadOptions, layer: Layer) -> Layout:
         and (layer == "gold" or "pred" in roles)
     ):
         tagged = []
+    if layer in ("predicted", "both") and tagged and "pred" not in roles and not complete:
+        tagged += _unclear_predictions(
+            body, [c for c in columns if c > tagged[-1] and c not in taken]
+        )
     tags = _choose_tags(body, roles, tagged, layer, numbered=bool(numbering), width=width)
     pos = roles.get("pos")
     if pos is None and not complete and not roles_by_name(body.header):
@@ -153,12 +168,30 @@ def _choose_tags(
     return tagged
 
 
+def _unclear_predictions(body: Body, later: Sequence[int]) -> list[int]:
+    """A last column of odd tags must not be passed over for the copy of gold before it."""
+    if not later or set(body.sampled(later[0])) <= PLACEHOLDERS:
+        return []
+    values = body.sampled(later[-1])
+    commonest, count = Counter(values).most_common(1)[0]
+    if commonest in PLACEHOLDERS or _SCORE.fullmatch(commonest):
+        return []
+    if INTEGER_TAG.fullmatch(commonest):
+        # Offsets vary from row to row, whereas most tags are the number of O.
+        return [later[-1]] if 2 * count >= len(values) else []
+    raise BenchError(
+        f"{body.place(next(iter(body.data)), later[-1])}: the last column holds "
+        f"{quoted(commonest)}, which is no tag. Name the predicted column with --columns, "
+        "such as token,pred,_."
+    )
+
+
 def _untold_tags(body: Body, width: int) -> int:
     """The last column, when it may hold tags that are mostly not O."""
     values = set(body.sampled(width - 1))
     if width > 1 and (
         values & {"O", "o"}
-        or all(value.isdecimal() for value in values)
+        or all(map(INTEGER_TAG.fullmatch, values))
         or any(re.search(r"(^|[=|])[BIS][-_]\w|[-_]B$|^(PER|LOC|ORG)", value) for value in values)
     ):
         return width - 1

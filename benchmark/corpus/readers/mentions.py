@@ -5,12 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
+from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.readers.text import quoted
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.tokenize import Offsets, nfc, token_offsets
 from benchmark.corpus.types import Span, Unit
 from benchmark.problems import BenchError
 
+Remark = tuple[str, str]
+"""The kind and the message of a note."""
+
+_TRIMMED = "edge-space", "spaces at the edge of an entity were trimmed"
+_INSIDE_WORD = "split-word", "an entity starts or ends inside a word, which was split there"
 _TYPE_KEYS = ("type", "label", "labels", "entity_group", "entity_type", "tag", "category", "entity")
 _TEXT_KEYS = ("text", "word", "mention", "name", "span", "entity")
 _OFFSET_KEYS = (
@@ -106,8 +112,8 @@ def with_true_offsets(mention: Mention, text: str) -> Mention:
 
 def cut_and_tag(
     text: str, mentions: Sequence[Mention], unit: Unit, place: str
-) -> tuple[Offsets, list[str], int]:
-    """Tokens that break at entity edges, their BIO tags, and how many entities were trimmed."""
+) -> tuple[Offsets, list[str], list[Remark]]:
+    """Tokens that break at entity edges, their BIO tags, and what was odd about them."""
     exact = {(*_checked_offsets(mention, text, place), mention.type) for mention in mentions}
     entities = sorted({(*trim(text, start, end), kind) for start, end, kind in exact})
     for before, after in pairwise(entities):
@@ -115,11 +121,16 @@ def cut_and_tag(
             raise BenchError(
                 f"{place}: the entities {list(before)} and {list(after)} overlap. Keep one."
             )
-    offsets = token_offsets(text, unit, [edge for entity in entities for edge in entity[:2]])
+    edges = {edge for entity in entities for edge in entity[:2]}
+    offsets = token_offsets(text, unit, edges)
     starts = {start: index for index, (start, _) in enumerate(offsets)}
     ends = {end: index + 1 for index, (_, end) in enumerate(offsets)}
     spans = [Span(starts[start], ends[end], kind) for start, end, kind in entities]
-    return offsets, encode(spans, len(offsets)), len(exact.difference(entities))
+    remarks = [_TRIMMED] * len(exact.difference(entities))
+    if unit == "token":
+        inner = edges & starts.keys() & ends.keys()
+        remarks += [_INSIDE_WORD for edge in inner if text[edge - 1 : edge + 1].isalpha()]
+    return offsets, encode(spans, len(offsets)), remarks
 
 
 def _checked_offsets(mention: Mention, text: str, place: str) -> tuple[int, int]:
@@ -137,4 +148,10 @@ def _checked_offsets(mention: Mention, text: str, place: str) -> tuple[int, int]
             f"{place}: the offsets {start} to {end} mark {quoted(text[start:end])}, "
             f"not {quoted(mention.text)}."
         )
+    for pair in (text[max(edge - 1, 0) : edge + 1] for edge in (start, end)):
+        if len(pair) == 2 and pair[0].isalpha() and strip_marks(pair) == strip_marks(pair[0]):
+            raise BenchError(
+                f"{place}: the offsets {start} to {end} part a letter from its mark. Was the text "
+                "changed to another Unicode form after it was annotated?"
+            )
     return start, end

@@ -2,15 +2,15 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 from typing import Any
 
 from benchmark.corpus import limits
 from benchmark.corpus.diacritics import letters
 from benchmark.corpus.readers.json_records import Record
 from benchmark.corpus.readers.keys import Keys
-from benchmark.corpus.readers.mentions import Mention, cut_and_tag, parse_mentions
+from benchmark.corpus.readers.mentions import Mention, Remark, cut_and_tag, parse_mentions
 from benchmark.corpus.readers.roles import names_for
 from benchmark.corpus.readers.tagged import Column, Tagged, notes_at
 from benchmark.corpus.readers.tags import split_tags, standard_tag
@@ -22,6 +22,7 @@ from benchmark.problems import BenchError
 
 UNKNOWN_TOKEN = "<unk>"
 """Stands for each token where predictions give tags alone."""
+_SAMPLED_TEXTS = 200
 
 
 class _Values:
@@ -46,7 +47,7 @@ class _Collector:
         self.groups: list[str | None] = []
         self.ids: list[str | None] = []
         self.offsets: list[Offsets | None] = []
-        self.remarks: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        self.remarks: defaultdict[Remark, list[str]] = defaultdict(list)
 
     def add(
         self,
@@ -104,7 +105,7 @@ def field_text(record: Record, key: str | None) -> str | None:
     return None if value in (None, "") else str(value).strip()
 
 
-def read_records(records: Iterable[Record], name: str, keys: Keys, unit: Unit | None) -> Tagged:
+def read_records(records: Iterator[Record], name: str, keys: Keys, unit: Unit | None) -> Tagged:
     collector = _Collector(name, keys)
     if keys.mentions.isdisjoint(keys.layers):
         for record in records:
@@ -112,26 +113,18 @@ def read_records(records: Iterable[Record], name: str, keys: Keys, unit: Unit | 
         return collector.finish(None)
     if len(keys.layers) > 1:
         raise BenchError(f"{name}: give gold and predicted offsets as two files.")
-    entries = [
-        (Record(_light_fields(record, keys), record.line, record.place), *_raw(record, keys))
-        for record in records
-    ]
-    sample = entries[:: len(entries) // 200 + 1]
-    unit = unit or ("character" if is_unspaced("".join(e[1][:500] for e in sample)) else "token")
-    for record, text, mentions in entries:
-        if mentions is None:
-            remark = "unannotated", "a task that nobody annotated was left out"
+    head = list(islice(records, _SAMPLED_TEXTS))
+    sample = "".join(_raw(record, keys)[0][:500] for record in head)
+    unit = unit or ("character" if is_unspaced(sample) else "token")
+    for record in chain(head, records):
+        text, mentions = _raw(record, keys)
+        remarks = [("unannotated", "a task that nobody annotated was left out")]
+        if mentions is not None:
+            offsets, tags, remarks = cut_and_tag(text, mentions, unit, record.place)
+            collector.add(record, [text[start:end] for start, end in offsets], [tags], offsets)
+        for remark in remarks:
             collector.remarks[remark].append(record.place)
-            continue
-        offsets, tags, trimmed = cut_and_tag(text, mentions, unit, record.place)
-        collector.add(record, [text[start:end] for start, end in offsets], [tags], offsets)
-        remark = "edge-space", "spaces at the edge of an entity were trimmed"
-        collector.remarks[remark] += [record.place] * trimmed
     return collector.finish(unit)
-
-
-def _light_fields(record: Record, keys: Keys) -> dict[str, Any]:
-    return {key: record.fields.get(key) for key in (keys.id, keys.group) if key}
 
 
 def _raw(record: Record, keys: Keys) -> tuple[str, list[Mention] | None]:

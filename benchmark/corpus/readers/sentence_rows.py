@@ -34,7 +34,7 @@ def _is_sequence(cell: str) -> bool:
 def has_sentence_rows(body: Body) -> bool:
     if body.grid.kind == "spaces":
         return False
-    for column in range(1, max(body.width, len(body.header))):
+    for column in range(max(body.width, len(body.header))):
         cells = [cell for cell in body.sampled(column)[:200] if cell]
         if cells and 2 * sum(map(_is_sequence, cells)) >= len(cells):
             return True

@@ -16,6 +16,7 @@ from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.types import Note, Sentence
 from benchmark.problems import BenchError
 
+_SUSPECT_LENGTH = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -37,6 +38,10 @@ def gc_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            # Moves the new objects to the oldest generation without a pass over them.
+            gc.freeze()
+            gc.unfreeze()
         if enabled:
             gc.enable()
 
@@ -70,6 +75,9 @@ def build(
         tuple(map(Sentence, tokens, spans, pos, iter(dict, None), groups, tagged.lines, offsets))
         for spans in [layer.spans for layer in decoded] or [[()] * len(tokens)]
     ]
+    if len(tokens) == 1 and len(tokens[0]) > _SUSPECT_LENGTH:
+        message = "the whole file is one sentence; it may lack sentence breaks"
+        notes.append(Note("one-sentence", tagged.tokens.place(tagged.bounds[0][0]), message))
     return Built(layers, decoded[0].scheme if decoded else "BIO", tagged.notes + notes)
 
 

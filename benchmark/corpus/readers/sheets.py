@@ -17,7 +17,7 @@ def sheet_grid(path: Path, sheet: str | None, probe: Probe) -> Grid:
     try:
         if path.stat().st_size > limits.WORKBOOK_BYTES:
             raise limits.large_file(path, limits.WORKBOOK_BYTES, "bytes for a workbook")
-        with CalamineWorkbook.from_path(path) as workbook:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
             if sheet is not None and sheet not in workbook.sheet_names:
                 raise unknown(f"--sheet of {path}", sheet, workbook.sheet_names)
             names = workbook.sheet_names if sheet is None else [sheet]

@@ -18,6 +18,7 @@ from benchmark.problems import BenchError
 
 UNTYPED = "ENTITY"
 PLACEHOLDERS = frozenset({"", "_", "-", "*"})
+INTEGER_TAG = re.compile(r"(LABEL_)?-?[0-9]{1,9}")
 
 # Word processors turn the hyphen into a dash.
 _PREFIXED = re.compile(r"([BIMELSU])[-_‐‑–—]\s*(\S.*)", re.IGNORECASE)
@@ -25,7 +26,6 @@ _OTHER_SPELLINGS = (
     re.compile(r"(?P<type>.+)[-_](?P<role>[BIMELSU])"),
     re.compile(r"(?P<role>[BIMELSU])(?:[ .:/](?P<type>.+))?"),
 )
-_INTEGER = re.compile(r"-?[0-9]{1,9}")
 _CHUNK_TYPES = {"NP", "VP", "NC"}
 
 
@@ -86,18 +86,19 @@ def _numbered_labels(text: str, labels: str) -> list[str]:
 def _name_integers(column: Column, labels: str | None) -> Column:
     values = column.distinct()
     filled = values - PLACEHOLDERS
-    if not filled or not all(map(_INTEGER.fullmatch, filled)):
+    if not filled or not all(map(INTEGER_TAG.fullmatch, filled)):
         return column
     if labels is None:
         raise BenchError(
             f"{column.first(filled)[0]}: the tags are integers. Give their names in order with "
             "--labels, such as --labels O,B-PER,I-PER."
         )
-    names = {str(number): name for number, name in enumerate(label_names(labels))}
+    listed = list(enumerate(label_names(labels)))
+    names = {f"{prefix}{number}": name for prefix in ("", "LABEL_") for number, name in listed}
     if unnamed := values - names.keys():
         place, value = column.first(unnamed)
         raise BenchError(
-            f"{place}: tag {quoted(value)} has no name; --labels names 0 to {len(names) - 1}."
+            f"{place}: tag {quoted(value)} has no name; --labels names 0 to {len(listed) - 1}."
         )
     return column.translate(names)
 

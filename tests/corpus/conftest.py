@@ -1,0 +1,42 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from benchmark.corpus.readers import ReadOptions, read_corpus
+
+
+@pytest.fixture
+def inputs():
+    return Path(__file__).with_name("inputs")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Save text as it is, or a list of records as JSON Lines."""
+
+    def write(name, content):
+        if not isinstance(content, str):
+            content = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8", newline="")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(write):
+    """The sentences of a file with the given content."""
+    return lambda name, content, **options: read_corpus(
+        write(name, content), ReadOptions(**options)
+    ).splits["all"]
+
+
+@pytest.fixture
+def published(shared):
+    """The rows of the table of published predictions."""
+    with (shared / "predictions.tsv").open(encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t"))

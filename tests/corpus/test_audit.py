@@ -1,0 +1,72 @@
+import json
+from dataclasses import asdict
+
+import pytest
+
+from benchmark.corpus.audit import audit, overlapping
+from benchmark.corpus.readers import ReadOptions, read_corpus, read_pos
+
+
+def test_counts_and_findings(write):
+    write("c/train.txt", "Adé B-PER\nlọ O\n\nAdé O\nlọ O\n\nÈkó I-LOC\nb?l? B-PER\n")
+    test = write("c/test.txt", "lo\u0329 B-per\n? O\n\nAdé B-PER\nlo\u0323 O\n")
+    report = json.loads(json.dumps(asdict(audit(read_corpus(test.parent)))))
+    assert report["splits"] == {
+        "train": {"sentences": 3, "tokens": 6, "entities": {"LOC": 1, "PER": 2}},
+        "test": {"sentences": 2, "tokens": 4, "entities": {"PER": 1, "per": 1}},
+    }
+    figures = "test_in_train", "duplicates", "conflicting_duplicates", "illegal_sequences"
+    assert [report[name] for name in figures] == [1, 2, 1, 1]
+    assert (report["unseen_entity_rate"], report["diacritised_share"]) == (1 / 2, 8 / 9)
+    assert {note["kind"]: note["place"].rpartition(":")[2] for note in report["notes"]} == {
+        "illegal-tags": "7",
+        "not-nfc": "5",
+        "conflicting-labels": "4",
+        "test-in-train": "4",
+        "mixed-under-marks": "1",
+        "lost-letters": "7",
+        "type-case": "",
+        "type-not-in-train": "test",
+    }
+
+
+def test_a_clean_file_has_no_findings(inputs):
+    report = audit(read_corpus(inputs / "clean.conll"))
+    assert (report.notes, report.test_in_train, report.unseen_entity_rate) == ([], 0, None)
+
+
+def test_forms_mixed_within_a_file(write):
+    [note] = audit(read_corpus(write("a.txt", "Adé O\nAde\u0301 O\n"))).notes
+    assert (note.kind, note.count) == ("mixed-forms", 1)
+
+
+@pytest.mark.parametrize(("language", "count"), [("ibo", 338), ("hau", 197)])
+def test_real_test_sentences_in_train(language, count, mirror):
+    splits = read_corpus(next(mirror.glob(f"*/*/*/MasakhaNER2.0/data/{language}"))).splits
+    assert len(overlapping(splits["test"], splits["train"])) == count
+
+
+def test_real_empty_tokens_are_kept_and_reported(mirror):
+    report = audit(read_corpus(next(mirror.glob("*/*/*/MasakhaNER2.0/data/xho"))))
+    assert (report.splits["train"].sentences, report.splits["train"].tokens) == (5718, 86647)
+    empty = [note.place.rpartition("/")[2] for note in report.notes if note.kind == "empty-token"]
+    assert empty == ["train.txt:44520", "train.txt:74513"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "unit", "sentences"),
+    [
+        ("*/*/*/Yoruba/Yoruba-NER", None, 236),
+        ("hltcoe/*/*/data", None, 270),
+        ("UniversalNER/*/*", "character", 500),
+    ],
+)
+def test_real_layouts(folder, unit, sentences, mirror):
+    report = audit(read_corpus(next(mirror.glob(folder)), ReadOptions(unit=unit)))
+    assert (report.splits["test"].sentences, report.has_pos) == (sentences, False)
+
+
+def test_real_pos_files(mirror):
+    for path in mirror.glob("*/masakhane-pos/*/data/*/dev.txt"):
+        rows = [line for line in path.read_text(encoding="utf-8").split("\n") if line]
+        assert [pos for s in read_pos(path) for pos in s.pos] == [row.split()[-1] for row in rows]

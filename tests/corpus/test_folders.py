@@ -1,0 +1,54 @@
+import pytest
+
+from benchmark.corpus.readers import read_corpus
+from benchmark.problems import BenchError
+
+
+@pytest.fixture
+def folder(write):
+    """Reads a folder in which each file's one token is its name."""
+
+    def read(*names):
+        paths = [write(f"corpus/{name}", f"{name} O\n") for name in names]
+        return {split: s[0].tokens[0] for split, s in read_corpus(paths[0].parent).splits.items()}
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("train.txt", "valid.tsv", "TEST.txt"),
+        ("example.train", "example.dev", "example.test"),
+        ("train.char.bmes", "dev.char.bmes", "test.char.bmes"),
+        ("eng.train", "eng.testa", "eng.testb"),
+        ("yi_trainset.txt", "yi_val.txt", "yi_test2.txt"),
+    ],
+)
+def test_usual_names(names, folder):
+    others = "README.md", "latest.txt", "train.py", "._train.txt"
+    assert folder(*names, *others) == dict(zip(("train", "dev", "test"), names, strict=True))
+
+
+@pytest.mark.parametrize("names", [("train.txt", "labels.txt"), ("corpus.txt", "README.md")])
+def test_one_corpus_file_is_left_unsplit(names, folder):
+    assert folder(*names) == {"all": names[0]}
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (("train.txt", "train.tsv", "test.txt"), "train.tsv, train.txt"),
+        (("train.txt", "dev.txt"), "no test split"),
+        (("train_dev.txt", "test.txt"), "more than one split"),
+        (("a.txt", "b.txt"), "a.txt, b.txt"),
+    ],
+)
+def test_unclear_folders_are_refused(names, message, folder):
+    with pytest.raises(BenchError, match=message):
+        folder(*names)
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(BenchError, match=r"Cannot read .*nothing.txt"):
+        read_corpus(tmp_path / "nothing.txt")

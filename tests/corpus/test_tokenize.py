@@ -1,0 +1,57 @@
+import io
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmark.corpus.readers import stream_untagged
+from benchmark.corpus.tokenize import tokenize
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "tokens"),
+    [
+        ("“Ọ̀yọ́,” ni Adé-Òjó wí...", "token", "“ Ọ̀yọ́ , ” ni Adé-Òjó wí ..."),
+        ("'ng'ombe' - ₦3,000.50 (10:30)", "token", "' ng'ombe ' - ₦ 3,000.50 ( 10:30 )"),
+        ("हिन्दी 𞤀𞥄𞤣 ሰላም።", "token", "हिन्दी 𞤀𞥄𞤣 ሰላም ።"),
+        ("ꉢꀒ\u3000ọ́b", "character", "ꉢ ꀒ ọ́ b"),
+    ],
+)
+def test_tokens(text, unit, tokens):
+    assert tokenize(unicodedata.normalize("NFD", text), unit).tokens == tuple(tokens.split())
+
+
+@given(st.text(), st.sampled_from(["token", "character"]))
+def test_offsets_cover_all_but_the_spaces(text, unit):
+    sentence = tokenize(text, unit)
+    pieces = [text[start:end] for start, end in sentence.offsets]
+    assert "".join(pieces) == "".join(text.split())
+    assert [unicodedata.normalize("NFC", piece) for piece in pieces] == list(sentence.tokens)
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "last"),
+    [
+        ("text", "x\n\n Ade\u0301,  #1\r\n", (" Ade\u0301,  #1", ("Adé", ",", "#", "1"), 3)),
+        ("tokens", "x\n \nAdé, 1\xa00", ("Adé, 1\xa00", ("Adé,", "1\xa00"), 3)),
+        (
+            "conll",
+            "x O\n\n# sent_id = 2\n# O\nIlé Ifẹ̀\tO\n.",
+            ("# Ilé Ifẹ̀ .", ("#", "Ilé Ifẹ̀", "."), 4),
+        ),
+    ],
+)
+def test_streaming(kind, content, last, write):
+    _, (text, sentence) = stream_untagged(write("a.txt", content), "token", kind)
+    assert (text, sentence.tokens, sentence.line) == last
+    assert sentence.offsets[-1][1] == len(text)
+
+
+def test_standard_input_is_tagged_before_it_ends(monkeypatch):
+    data = "ꉢꀒ\n".encode() * 100_000
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    stream = stream_untagged(None, "character", "text")
+    assert next(stream)[1].tokens == ("ꉢ", "ꀒ")
+    assert sys.stdin.buffer.tell() < len(data)
