@@ -45,6 +45,7 @@ WITHOUT_POS = {
     "nested-layer.tsv": lay_out("{i}\t{w}\t{t}\tB-OTH"),
     "numbered-without-blanks.tsv": lay_out("{i}\t{w}\t{t}", between=""),
     "sentence-numbers.csv": lay_out("{s},{w},{t}", between=""),
+    "sentence-names.csv": lay_out("news-{s},{w},{t}", between=""),
     "semicolons.csv": lay_out("{t};{w};", "Our corpus;;\n;;\nLabel;Word;Remarks\n", ";;\n"),
     "pandas.csv": lay_out("{s}{i},{s},{w},{t}", ",sentence_id,words,labels\n", ""),
     "stray-blank.csv": lay_out("{s},{w},{t}", "sentence,word,tag\n").replace("1,Ò", ",,\n1,Ò"),

@@ -74,9 +74,11 @@ def _counts_up(values: Sequence[str], bounds: Bounds) -> bool:
         for start, end in bounds[:200]
         for position in range(start + 1, min(end, start + 2000))
     ]
-    return 2 * sum(bool(before and after) and before != after for before, after in steps) > len(
-        steps
-    )
+    # Token numbers repeat only where a sentence has one token.
+    if any(after in (before, "") and before not in ("0", "1") for before, after in steps):
+        return False
+    changes = sum(after not in (before, "") for before, after in steps)
+    return 2 * changes > len(steps)
 
 
 def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:

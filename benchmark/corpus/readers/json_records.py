@@ -128,7 +128,7 @@ def _unwrap(value: Any) -> list[Any]:
         ]
     lists = [item for item in value.values() if isinstance(item, list) and item]
     nested = [item for item in lists if _is_record(item[0])]
-    if len(nested) == 1 and not {"data", "annotations"} <= value.keys():
+    if len(nested) == 1 and value.keys().isdisjoint({"id", "text"}):
         return nested[0]
     return [value]
 

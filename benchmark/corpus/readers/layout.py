@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from benchmark.corpus.readers.body import Body
 from benchmark.corpus.readers.options import Layer, ReadOptions
@@ -115,7 +116,18 @@ def _stated_roles(body: Body, columns: str | None, layer: Layer) -> tuple[Roles,
 
 def _numbers(body: Body, column: int) -> bool:
     values = body.sampled(column)
-    return any(values) and all(map(_NUMBERING.fullmatch, values))
+    return any(values) and (
+        all(map(_NUMBERING.fullmatch, values))
+        or (all(re.search(r"\d|^$", value) for value in values) and _repeats(body, column, 1))
+    )
+
+
+def _repeats(body: Body, column: int, least: int) -> bool:
+    """Whether most rows repeat the row above, as ids of sentences do and tokens do not."""
+    rows = [body.data.get(index, ()) for index in body.grid.order[:500]]
+    cells = [row[column] for row in rows if column < len(row)]
+    repeats = sum(after in (before, "") for before, after in pairwise(cells))
+    return repeats >= least and 2 * repeats >= len(cells) - 1 and len(set(body.sampled(column))) > 1
 
 
 def _find_token(body: Body, columns: Sequence[int], tagged: Sequence[int]) -> int:
@@ -129,7 +141,8 @@ def _find_token(body: Body, columns: Sequence[int], tagged: Sequence[int]) -> in
     fallback = candidates[-1] if candidates else columns[0]
     if len(body.data) == 1:
         return next((c for c in candidates if body.sampled(c) != ["1"]), fallback)
-    return next((column for column in candidates if not _numbers(body, column)), fallback)
+    words = [c for c in candidates if not _numbers(body, c) and not _repeats(body, c, 30)]
+    return words[0] if words else fallback
 
 
 def _choose_tags(

@@ -17,13 +17,14 @@ def sheet_grid(path: Path, sheet: str | None, probe: Probe) -> Grid:
     try:
         if path.stat().st_size > limits.WORKBOOK_BYTES:
             raise limits.large_file(path, limits.WORKBOOK_BYTES, "bytes for a workbook")
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(path) as workbook:
             if sheet is not None and sheet not in workbook.sheet_names:
                 raise unknown(f"--sheet of {path}", sheet, workbook.sheet_names)
             names = workbook.sheet_names if sheet is None else [sheet]
-            filled = [found for found in map(workbook.get_sheet_by_name, names) if found.height]
+            sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (CalamineError, OSError) as error:
         raise BenchError(f"Cannot read the workbook {path}: {error}.") from None
+    filled = [found for found in sheets if found.height]
     if not filled:
         raise BenchError(f"{path} holds no sentences.")
     if len(filled) > 1:
