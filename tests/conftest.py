@@ -7,6 +7,8 @@ from hypothesis import settings
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 SHARED = Path(__file__).parents[2] / "shared"
 MIRROR = Path(os.environ.get("BENCH_MIRROR") or SHARED / "mirror").resolve()
 
@@ -35,3 +37,19 @@ def shared(mirror):
     if not (mirror.parent / "predictions.tsv").is_file():
         pytest.skip("needs the reference scores that lie beside the mirror")
     return mirror.parent
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder, so that `results` and relative paths are the test's own."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def corpus(here):
+    """The name of a small made-up corpus with train, dev and test."""
+    from support import write_splits
+
+    write_splits(here / "corpus")
+    return "corpus"

@@ -37,6 +37,8 @@ def import_predictions(
 
     With `published`, fetch the pinned predictions of published systems instead.
     """
+    # `pred=...` is about the predictions; any other --columns, about the dataset's own files.
+    columns = data.pop("columns") if "pred" in (data.get("columns") or "") else None
     store, options = Store(out), Options.of({**data, "strict": strict})
     check_writable(store.root)
     paths = [Path(file) for file in ([files] if isinstance(files, str | Path) else files)]
@@ -52,10 +54,11 @@ def import_predictions(
                 "split": None if split == "test" else split,
                 "fraction": None if share == 1 else share,
                 "uses": split_names(uses),
+                "columns": columns,
                 **options.changed(),
             }
             command = command_line(["import", *map(str, paths)], arguments)
-            submission = Submission(name, paths, command, split, share, split_names(uses))
+            submission = Submission(name, paths, command, split, share, split_names(uses), columns)
             records += import_submission(target, submission, store)
         for source in find_sources(dataset, options) if published else ():
             records += import_published(Target(source), store)

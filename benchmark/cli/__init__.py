@@ -42,6 +42,8 @@ for name, command in {
 def main() -> None:
     # Corpora are millions of small objects without cycles; looking for some is wasted time.
     gc.set_threshold(200_000, 20, 20)
+    # Our matrix products are small, and idle BLAS threads would spin against the runs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

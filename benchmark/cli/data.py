@@ -28,7 +28,7 @@ def check(dataset: Dataset, **options: Any) -> None:
 def export(
     dataset: Dataset,
     out: Annotated[str | None, Option(metavar="DIR", help="Default: results/splits/NAME.")] = None,
-    format: Annotated[str, Option(metavar="conll|jsonl|csv")] = "conll",
+    format: Annotated[str, Option(metavar="conll|jsonl")] = "conll",
     scheme: Annotated[str, Option(metavar="BIO|IOB1|BIOES|BILOU|BMES")] = "BIO",
     seed: Annotated[int, Option(metavar="N", help="The seed that draws --fraction.")] = 0,
     **options: Any,

@@ -1,7 +1,7 @@
 """What an adapter says about a corpus."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from benchmark.corpus.download import PinnedFile, fetch
 from benchmark.corpus.readers import ReadOptions, read_splits
@@ -58,6 +58,7 @@ class Dataset:
     published_predictions: Mapping[str, PublishedPredictions] = field(default_factory=dict)
 
     def read(self, options: ReadOptions) -> Corpus:
+        options = replace(options, unit=options.unit or self.unit)
         if self.load is not None:
             return self.load()
         files = {split: fetch(pin) for split, pin in self.files.items()}

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 Unit = Literal["token", "character"]
 
@@ -29,9 +29,17 @@ class Span:
         if not self.type:
             raise ValueError("a span needs a type")
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+    def __reduce__(self) -> tuple[object, ...]:
         # Jobs carry their sentences, and the default for slots is several times slower.
         return Span, (self.start, self.end, self.type, self.repaired)
+
+
+class Prior(NamedTuple):
+    """Another model's view of a sentence, for a CRF to add its own scores to."""
+
+    labels: tuple[str, ...]
+    scores: Any
+    """An array with a row per token and a column per label."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +51,7 @@ class Sentence:
     pos: tuple[str, ...] | None = None
     hints: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)
     """A value per token from name lists and other languages, by the name of the hint."""
+    prior: Prior | None = field(default=None, compare=False, repr=False)
     group: str | None = field(default=None, compare=False, repr=False)
     """The document, when documents must stay on one side of a split."""
     line: int = field(default=0, compare=False, repr=False)
@@ -64,12 +73,12 @@ class Sentence:
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        fields = self.tokens, self.spans, self.pos, self.hints, self.group, self.line, self.offsets
-        return Sentence, fields
+    def __reduce__(self) -> tuple[object, ...]:
+        seen_by_models = self.tokens, self.spans, self.pos, self.hints, self.prior
+        return Sentence, (*seen_by_models, self.group, self.line, self.offsets)
 
     def unlabelled(self) -> "Sentence":
-        return Sentence(self.tokens, (), self.pos, self.hints)
+        return Sentence(self.tokens, (), self.pos, self.hints, self.prior)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
-"""Sentences as CoNLL, JSON Lines or CSV, in forms that the readers read back."""
+"""Sentences as CoNLL or JSON Lines, in forms that the readers read back."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -11,7 +9,7 @@ from benchmark.corpus.tokenize import join_tokens
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.problems import BenchError
 
-Format = Literal["conll", "jsonl", "csv"]
+Format = Literal["conll", "jsonl"]
 
 _Labelled = Sequence[tuple[str | None, Sentence]]
 
@@ -30,7 +28,7 @@ def render(
     if format == "jsonl":
         return "".join(_json_line(name, sentence, scheme, unit) for name, sentence in labelled)
     with_pos = all(sentence.pos for _, sentence in labelled)
-    return (_conll if format == "conll" else _csv)(labelled, scheme, with_pos)
+    return _conll(labelled, scheme, with_pos)
 
 
 def _rows(sentence: Sentence, scheme: Scheme, with_pos: bool) -> Iterable[tuple[str, ...]]:
@@ -38,11 +36,11 @@ def _rows(sentence: Sentence, scheme: Scheme, with_pos: bool) -> Iterable[tuple[
     return zip(sentence.tokens, *pos, encode(sentence.spans, len(sentence), scheme), strict=True)
 
 
-def _check_tokens(number: int, sentence: Sentence, format: Format, forbidden: str) -> None:
+def _check_tokens(number: int, sentence: Sentence) -> None:
     joined = "".join(sentence.tokens)
-    if any(character in joined for character in forbidden) or "-DOCSTART-" in sentence.tokens:
+    if any(character in joined for character in "\t\n\r\0") or "-DOCSTART-" in sentence.tokens:
         raise BenchError(
-            f"Sentence {number} has a token that {format} cannot hold: a tab, a line break "
+            f"Sentence {number} has a token that CoNLL cannot hold: a tab, a line break "
             "or -DOCSTART-. Use the jsonl format."
         )
 
@@ -50,22 +48,12 @@ def _check_tokens(number: int, sentence: Sentence, format: Format, forbidden: st
 def _conll(labelled: _Labelled, scheme: Scheme, with_pos: bool) -> str:
     lines = []
     for number, (name, sentence) in enumerate(labelled, 1):
-        _check_tokens(number, sentence, "conll", "\t\n\r\0")
+        _check_tokens(number, sentence)
         if name is not None:
             lines.append(f"# sent_id = {name}")
         lines += map("\t".join, _rows(sentence, scheme, with_pos))
         lines.append("")
     return "".join(line + "\n" for line in lines)
-
-
-def _csv(labelled: _Labelled, scheme: Scheme, with_pos: bool) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["sentence_id", "token", *["pos"] * with_pos, "tag"])
-    for number, (name, sentence) in enumerate(labelled, 1):
-        _check_tokens(number, sentence, "csv", "\n\r\0")
-        writer.writerows((name or number, *row) for row in _rows(sentence, scheme, with_pos))
-    return text.getvalue()
 
 
 def _json_line(name: str | None, sentence: Sentence, scheme: Scheme, unit: Unit) -> str:

@@ -1,23 +1,24 @@
 """What more training data would bring, from a saturating power law through a learning curve.
 
-F1 = a - b·x^(-c). For a fixed exponent c the fit is linear, with an exact Student interval. A
-short curve says little about c, so fits over a grid of exponents are averaged by their evidence.
+F1 = a - b·x^(-c), which is linear for a fixed exponent c. A short curve says little about c, so
+the forecast averages a grid of exponents by their evidence, and its interval spans every curve
+that an F test does not reject (the profile interval).
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import stdtrit
 
 from benchmark.evaluation.significance import LEVEL
 
 FEWEST_FRACTIONS = 4
 
-_EXPONENTS = np.linspace(0.02, 2.0, 34)
+_EXPONENTS = np.linspace(0.01, 2.5, 250)
 # Learning curves mostly have small exponents; the prior halves every 0.35.
 _LOG_PRIOR = -2.0 * _EXPONENTS
-_WIDEST_USEFUL_INTERVAL = 0.10
+_WIDEST_USEFUL_INTERVAL = 0.12
 _SMALLEST_NOISE = 1e-4
 
 
@@ -40,7 +41,6 @@ def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Fore
     if len(set(fractions)) < FEWEST_FRACTIONS:
         return None
     x, y = np.array(fractions), np.array(f1)
-    freedom = len(x) - 2
     # One row per exponent.
     basis = -(np.append(x, [x.max(), at]) ** -_EXPONENTS[:, None])
     basis -= basis[:, :-2].mean(axis=1, keepdims=True)
@@ -48,22 +48,21 @@ def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Fore
     spread = (known**2).sum(axis=1)
     slope = known @ y / spread
     squares = ((y - y.mean() - slope[:, None] * known) ** 2).sum(axis=1)
-    noise = np.sqrt(squares / freedom).clip(min=_SMALLEST_NOISE)
-    log_weights = _LOG_PRIOR - freedom * np.log(noise)
+    squares += _SMALLEST_NOISE**2
+    log_weights = _LOG_PRIOR - (len(x) - 2) / 2 * np.log(squares)
     weights = np.exp(log_weights - log_weights.max())
     weights /= weights.sum()
+    freedom = len(x) - 3
+    slack = squares.min() * (1 + stdtrit(freedom, (1 + LEVEL) / 2) ** 2 / freedom) - squares
+    plausible = slack >= 0
 
     def summary(
         centres: np.ndarray, leverage: np.ndarray, least: float
     ) -> tuple[float, tuple[float, float]]:
-        errors = (noise * np.sqrt(leverage)).clip(min=1e-9)
-        tails = np.array([[1 - LEVEL], [1 + LEVEL]]) / 2
-        low, high = np.full((2, 1), least), np.ones((2, 1))
-        for _ in range(20):
-            middle = (low + high) / 2
-            below = stdtr(freedom, (middle - centres) / errors) @ weights[:, None] < tails
-            low, high = np.where(below, middle, low), np.where(below, high, middle)
-        return float(np.clip(weights @ centres, least, 1)), (float(low[0, 0]), float(high[1, 0]))
+        reach = np.sqrt((slack * leverage)[plausible])
+        ends = (centres[plausible] - reach).min(), (centres[plausible] + reach).max()
+        value, low, high = np.clip([np.clip(weights @ centres, *ends), *ends], least, 1).tolist()
+        return value, (low, high)
 
     return Forecast(
         *summary(y.mean() + slope * future, 1 / len(x) + future**2 / spread, 0.0),

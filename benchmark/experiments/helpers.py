@@ -154,6 +154,9 @@ def transfer_helper(target: Target) -> Helper:
                 )
             sentences += corpus.splits.get("train") or corpus.splits[UNSPLIT]
         kept = usable(map_types(sentences, own.type_map), [target], "--transfer-from")
+        if not entity_types(kept):
+            raise BenchError("--transfer-from: the corpora hold no entities to learn from.")
+        report_unmatched_types("--transfer-from", kept, target)
         return Transfer.train(kept, target.corpus.unit)
 
     hashes = [source.content_hash for source in sources]

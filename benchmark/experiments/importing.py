@@ -24,6 +24,7 @@ class Submission:
     split: str = "test"
     fraction: float = 1.0
     uses: Sequence[str] = ()
+    columns: str | None = None
 
 
 def import_submission(target: Target, submission: Submission, store: Store) -> list[Record]:
@@ -38,7 +39,9 @@ def import_submission(target: Target, submission: Submission, store: Store) -> l
     if any(not record.spec.imported for record in namesakes):
         raise BenchError(f"'{submission.name}' names a system that was run here. Choose another.")
     earlier = {r.spec.seed: r for r in namesakes if r.spec.fraction == submission.fraction}
-    aligned = [_align(target, path, split) for path in submission.files]
+    options = target.source.options
+    reading = ReadOptions(submission.columns, options.encoding, labels=options.labels)
+    aligned = [_align(target, path, split, reading) for path in submission.files]
 
     store.save_corpus(target.corpus)
     if replaced := sum(split in record.scores for record in earlier.values()):
@@ -73,14 +76,14 @@ def import_submission(target: Target, submission: Submission, store: Store) -> l
     return records
 
 
-def _align(target: Target, path: Path, split: str) -> tuple[Predictions, int]:
-    gold, options = target.gold[split], target.source.options
+def _align(target: Target, path: Path, split: str, reading: ReadOptions) -> tuple[Predictions, int]:
+    gold = target.gold[split]
     aligned = read_predictions(
         path,
         gold,
         sentence_ids(split, len(gold)),
         target.corpus.unit,
-        ReadOptions(encoding=options.encoding, labels=options.labels),
+        reading,
         target.source.type_map,
     )
     for note in aligned.notes:

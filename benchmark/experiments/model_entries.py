@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from benchmark.corpus.download import file_sha256
 from benchmark.experiments import registry
@@ -41,8 +41,7 @@ class ModelEntry:
             found = pickle.loads(self.pickled)
         else:
             found = self.plugin.load() if self.plugin else pkgutil.resolve_name(self.info.target)
-        model: Model = found(**settings) if inspect.isclass(found) else found
-        return model
+        return cast(Model, found(**settings) if inspect.isclass(found) else found)
 
 
 def find_model(model: object) -> ModelEntry:
@@ -110,7 +109,7 @@ def _describe(model: Any, name: str, target: str = "") -> ModelInfo:
     return replace(info, settings=_defaults(model) if inspect.isclass(model) else {}, **traits)
 
 
-def _defaults(model: type) -> dict[str, Setting]:
+def _defaults(model: type) -> dict[str, Any]:
     parameters = inspect.signature(model).parameters.values()
     return {
         p.name: p.default

@@ -23,9 +23,7 @@ def describe_failure(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     ours = str(Path(__file__).parents[1])
     users = [f for f in frames if "-packages" not in f.filename and not f.filename.startswith(ours)]
-    place = (
-        f" at {last.filename}:{last.lineno}" if (last := (users or frames or [None])[-1]) else ""
-    )
+    place = "".join(f" at {last.filename}:{last.lineno}" for last in (users or frames)[-1:])
     return f"{type(error).__name__}{place}: {error}"
 
 

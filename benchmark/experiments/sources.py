@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from benchmark.corpus.characters import split_characters
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
 from benchmark.corpus.readers import read_corpus
 from benchmark.corpus.schemes import OUTSIDE
@@ -56,8 +57,14 @@ class Source:
         present = {*corpus.types, *self.dataset.type_map.values()} if self.options.map else ()
         for absent in self.options.type_map.keys() - present:
             log.warning("--map: %s has no type '%s'.", self.name, absent)
+        if not self.dataset.files:  # What is odd in a pinned corpus is not the user's to mend.
+            for note in {note.kind: note for note in reversed(corpus.notes)}.values():
+                log.info("%s", note)
         splits = {name: map_types(split, self.type_map) for name, split in corpus.splits.items()}
-        return Corpus(splits, self.dataset.unit or corpus.unit, corpus.notes)
+        if (self.options.unit or self.dataset.unit) == "character" != corpus.unit:
+            characters = {name: split_characters(split) for name, split in splits.items()}
+            return Corpus(characters, "character", corpus.notes)
+        return Corpus(splits, corpus.unit, corpus.notes)
 
     @cached_property
     def corpus(self) -> Corpus:

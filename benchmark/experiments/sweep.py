@@ -123,7 +123,7 @@ def _study(values: dict[str, Any], folder: Path, command: str) -> Study:
 
 
 def _flattened(settings: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         flat |= (
             {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +59,14 @@ class Chain:
         return cls(encoder, weights, transitions), json.loads(
             (folder / "names.json").read_text("utf-8")
         )
+
+
+@cache
+def warm_up() -> None:
+    """Compile or load the kernel, so that this is not taken for training time."""
+    one = np.zeros((1, 1), np.float32)
+    arguments = [Sentence(("",))], np.zeros(1, np.int64), [(("present", 0),)]
+    train_chain(*arguments, np.ones((2, 2), bool), one, Recipe(1, 1, 0, 0))
 
 
 def train_chain(

@@ -7,7 +7,8 @@ import numpy as np
 
 from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.features.groups import templates_for
-from benchmark.models.chain import Chain, Recipe, train_chain
+from benchmark.models.chain import Chain, Recipe, train_chain, warm_up
+from benchmark.models.kernel import Floats
 from benchmark.models.labels import SpanLabels
 from benchmark.models.protocol import Context
 
@@ -23,6 +24,7 @@ class FeatureCRF:
         wrong_cost: float,
         missed_cost: float,
     ) -> None:
+        warm_up()
         self.features = features
         self.recipe = Recipe(epochs, rate, dropout, lexical_dropout)
         self.wrong_cost = wrong_cost
@@ -39,23 +41,34 @@ class FeatureCRF:
             gold,
             templates_for(self.features, context.unit, train[0]),
             self.labels.allowed,
-            costs[gold],
+            self._with_prior(costs[gold], train),
             self.recipe,
             context.seed,
             context.progress,
         )
         context.details["features"] = self.chain.encoder.feature_count
 
+    def _with_prior(self, scores: Floats, sentences: Sequence[Sentence]) -> Floats:
+        """With transfer, the weights learn only what the source languages' CRF gets wrong."""
+        if priors := [sentence.prior for sentence in sentences if sentence.prior]:
+            theirs = np.concatenate([prior.scores for prior in priors])
+            for column, label in enumerate(priors[0].labels):
+                if label in self.labels.names:
+                    scores[:, self.labels.names.index(label)] += theirs[:, column]
+        return scores
+
+    def _scores(self, sentences: Sequence[Sentence]) -> Floats:
+        return self._with_prior(self.chain.scores(sentences), sentences)
+
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
         lengths = [len(sentence) for sentence in sentences]
-        return self.labels.best_spans(self.chain.scores(sentences), lengths, self.chain.transitions)
+        return self.labels.best_spans(self._scores(sentences), lengths, self.chain.transitions)
 
     def predict_with_confidence(
         self, sentences: Sequence[Sentence]
     ) -> list[list[tuple[Span, float]]]:
         lengths = [len(sentence) for sentence in sentences]
-        scores = self.chain.scores(sentences)
-        return self.labels.confident_spans(scores, lengths, self.chain.transitions)
+        return self.labels.confident_spans(self._scores(sentences), lengths, self.chain.transitions)
 
     def save(self, folder: Path) -> None:
         self.chain.save(folder, self.labels.types)

@@ -95,10 +95,11 @@ def lattice(allowed: NDArray[np.bool_], longest: int) -> Lattice:
     labels = len(allowed) - 1
     padding = padded(np.zeros((2, labels)), labels, -np.inf)
     padding[1] = np.isfinite(padding[0])
-    by_state = np.zeros((3, labels + 1, width(labels)), np.float32)
-    by_token = np.zeros((3, longest + 2, width(labels)), np.float32)
+    odds, odds_back, counts = np.zeros((3, labels + 1, width(labels)), np.float32)
+    scores, forward, backward = np.zeros((3, longest + 2, width(labels)), np.float32)
     scale = np.zeros(longest + 2, np.float32)
-    return Lattice(labels, padding, padded(allowed, labels), *by_state, *by_token, scale)
+    mask = padded(allowed, labels)
+    return Lattice(labels, padding, mask, odds, odds_back, counts, scores, forward, backward, scale)
 
 
 def starts_of(lengths: ArrayLike) -> Integers:
@@ -279,7 +280,7 @@ def _score_all(features: FeatureArrays, weights: Floats, by_word: Floats, scores
 
 
 @_inner
-def _descend(learner: Learner, row: int, gradient: Floats, at: int, size: float, step: int) -> None:
+def _descend(learner: Learner, row: Any, gradient: Floats, at: int, size: float, step: int) -> None:
     learner.squares[row] += size
     rate = -learner.rate / math.sqrt(learner.squares[row])
     for c in range(0, gradient.shape[1], LANES):

@@ -30,7 +30,7 @@ _ACCENTS = dict(
 
 
 def _letter(letter: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if not base.isascii() or not all(mark in _ACCENTS for mark in marks):
         return "".join(
             _SYMBOLS.get(c) or (c if c.isascii() else f"\\benchchar{{{ord(c):04X}}}{{{c}}}")

@@ -48,7 +48,8 @@ def write_board(files: OwnedFiles, sections: Sequence[Section], made_from: str =
 
 def write_section_curves(files: OwnedFiles, section: Section, folder: str, kind: str) -> Path:
     name = f"{folder}curve-{plots.file_stem(section.title)}.{kind}"
-    return plots.write_curves(files, name, section.title, list(map(plots.Line.of, section.curves)))
+    lines = list(map(plots.Line.of, section.curves))
+    return plots.write_curves(files, name, section.title, lines, section.about.get("remark", ""))
 
 
 def _section(section: Section, files: OwnedFiles) -> Iterator[str]:

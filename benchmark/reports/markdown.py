@@ -8,8 +8,10 @@ from urllib.parse import quote
 
 from benchmark.reports.tables import Block, Code, Strong, Table, visible
 
-# Also the colon and the dot that would turn text into a link or an emoji.
-_MARKUP = re.compile(r"[\\`*_\[\]|~$#@]|:(?=//|\w+:)|(?<=www)\.|^[-+]|(?<=^\d)\.")
+# Also the colon and the dot that would make a link or an emoji, but not an interval's bracket.
+_MARKUP = re.compile(
+    r"[\\`*_|~$#@]|\[(?![-+]?\d+\.\d, [-+]?\d+\.\d\](?!\())|:(?=//|[a-z_]+:)|(?<=www)\.|^[-+](?= )"
+)
 
 
 def text(plain: str) -> str:

@@ -149,8 +149,8 @@ class PaperStudy:
         lines = [plots.Line.of(row, _PAPER[group]) for group, row in self.rows.items()]
         rest = [self.curve(), self.entities(), self.by_type(), self.feature_counts()]
         with owned_files(root) as files:
-            title = f"Samples of {own}; stars are the paper's figures"
-            picture = plots.write_curves(files, f"{stem}/curves.png", title, lines)
+            title, remark = f"Samples of {own}", "Stars are the paper's figures."
+            picture = plots.write_curves(files, f"{stem}/curves.png", title, lines, remark)
             blocks = [
                 markdown.heading(1, "The Yorùbá paper's study, repeated"),
                 markdown.text(f"The paper: {_SOURCE}. Written by: {spec.command}"),

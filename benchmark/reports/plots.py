@@ -47,9 +47,11 @@ def file_stem(title: str) -> str:
     return plain if plain == title else f"{plain}-{digest(title)[:6]}".lstrip("-")
 
 
-def write_curves(files: OwnedFiles, name: str, title: str, lines: Sequence[Line]) -> Path:
-    data = [title, list(map(asdict, lines))]
-    return _write(files, name, data, lambda figure: _draw_curves(figure, title, lines))
+def write_curves(
+    files: OwnedFiles, name: str, title: str, lines: Sequence[Line], remark: str
+) -> Path:
+    data = [title, remark, list(map(asdict, lines))]
+    return _write(files, name, data, lambda figure: _draw_curves(figure, title, lines, remark))
 
 
 def write_heat_map(files: OwnedFiles, name: str, matrix: Matrix) -> Path:
@@ -86,7 +88,7 @@ def _label(text: str, width: int = 90) -> str:
     return textwrap.fill(visible(text), width, max_lines=3)
 
 
-def _draw_curves(figure: "Figure", title: str, lines: Sequence[Line]) -> None:
+def _draw_curves(figure: "Figure", title: str, lines: Sequence[Line], remark: str) -> None:
     columns = max(1, min(len(lines), 5, 110 // (max(len(line.name) for line in lines) + 8)))
     figure.set_size_inches(11, 3.8 + 0.25 * -(-len(lines) // columns))
     panels = figure.subplots(1, len(MEASURES), sharey=True)
@@ -108,7 +110,7 @@ def _draw_curves(figure: "Figure", title: str, lines: Sequence[Line]) -> None:
         axes.set_xlabel("Share of train (%)")
         axes.grid(alpha=0.25)
     panels[0].set_ylabel("Mean and range over seeds")
-    figure.suptitle(_label(title))
+    figure.suptitle(_label(f"{title}. {remark}" if remark else title, 115), size=11)
     names = [_label(line.name) for line in lines]
     figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
 

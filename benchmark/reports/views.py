@@ -116,7 +116,8 @@ def _forecast_note(row: Row) -> str:
         return f"{row.name}: the curve is too noisy to tell what twice the data would bring."
     return (
         f"{row.name}: twice the data would bring {100 * found.gain:+.1f} F1 "
-        f"{interval(found.gain_interval, '+')}, to {percent(found.f1, 1)} {interval(found.interval)}."
+        f"{interval(found.gain_interval, '+')}, "
+        f"to {percent(found.f1, 1)} {interval(found.interval)}."
     )
 
 

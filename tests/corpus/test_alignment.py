@@ -88,7 +88,7 @@ def test_records_that_do_not_line_up_are_refused(records, message, align):
         align(records)
 
 
-@pytest.mark.parametrize("format", ["conll", "csv", "jsonl"])
+@pytest.mark.parametrize("format", ["conll", "jsonl"])
 def test_tags_come_back_in_any_order(format, align):
     content = render(GOLD[::-1], format, ids=IDS[::-1])
     assert align(content, f"p.{format}").spans == [GOLD[0].spans, ()]

@@ -90,7 +90,7 @@ def test_json_rows():
     }
 
 
-@pytest.mark.parametrize("format", ["conll", "csv"])
+@pytest.mark.parametrize("format", ["conll"])
 def test_a_token_that_the_format_cannot_hold_is_refused(format):
     with pytest.raises(BenchError, match="jsonl"):
         render([Sentence(("a\nb",))], format)

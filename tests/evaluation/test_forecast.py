@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from benchmark.evaluation.forecast import forecast
+
+FRACTIONS = np.arange(3, 11) / 10
+CURVES = {
+    "flat": lambda x: 0.7 + 0 * x,
+    "steep": lambda x: 1.0 - 0.4 * x**-0.3,
+    "saturating": lambda x: 0.8 - 0.02 * x**-1.5,
+    "logarithmic": lambda x: 0.7 + 0.08 * np.log(x),
+}
+
+
+def coverage(shape, noise, trials=300):
+    random, truth = np.random.default_rng(0), CURVES[shape]
+    found = [
+        forecast(FRACTIONS, truth(FRACTIONS) + random.normal(0, noise, 8), at=2)
+        for _ in range(trials)
+    ]
+    return np.mean([f.interval[0] <= truth(2.0) <= f.interval[1] for f in found])
+
+
+@pytest.mark.parametrize("shape", CURVES)
+@pytest.mark.parametrize("noise", [0.002, 0.006, 0.015])
+def test_the_interval_covers_the_truth_at_twice_the_data(shape, noise):
+    assert coverage(shape, noise) >= 0.9
+
+
+def test_a_clean_curve_gives_a_narrow_forecast():
+    truth = CURVES["steep"]
+    found = forecast(FRACTIONS, truth(FRACTIONS), at=2)
+    assert found.gain == pytest.approx(truth(2) - truth(1), abs=0.003)
+    assert not found.too_noisy
+
+
+def test_noise_and_too_few_points_are_admitted():
+    assert forecast(FRACTIONS, [0.5, 0.7, 0.45, 0.72, 0.5, 0.8, 0.55, 0.7], at=2).too_noisy
+    assert forecast([0.3, 0.6, 1], [0.5, 0.6, 0.7], at=2) is None

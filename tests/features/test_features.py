@@ -1,0 +1,102 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmark import BenchError, Sentence
+from benchmark.features import groups
+from benchmark.features.encoder import UNSEEN, FeatureEncoder
+from benchmark.features.parts import NGRAMS, PARTS, WordParts
+from benchmark.features.scripts import syllable
+
+WITH_POS = Sentence(("a",), pos=("X",))
+
+
+def cells(expression, unit="token"):
+    return {cell for t in groups.templates_for(expression, unit, WITH_POS) for cell in t}
+
+
+def test_parts_of_a_yoruba_word():
+    parts = WordParts(["Ọ̀ṣọ́-2"])
+    expected = {
+        "toneless": "ọṣọ-2",
+        "bare": "oso-2",
+        "prefix1": "ọ̀",
+        "suffix3": "ọ́-2",
+        "shape": "Xx-9",
+        "length": "5",
+        "tones": "\u0300\u0301",
+        "under-dots": "oso",
+    }
+    assert {name: parts[name][0] for name in expected} == expected
+
+
+def test_syllables_come_from_unicode_names():
+    assert [syllable(c) for c in "ꆈꌠꀊሳa"] == [
+        ("n", "uo", ""),
+        ("s", "u", ""),
+        ("", "a", ""),
+        ("s", "aa", ""),
+        None,
+    ]
+    assert syllable("ꁧ") == ("bb", "o", "")
+    assert syllable("ꀁ") == ("", "i", "x")
+
+
+@given(st.text(max_size=6))
+def test_every_part_takes_any_token(token):
+    parts = WordParts([token])
+    assert all(isinstance(parts[name][0], str | list) for name in PARTS)
+
+
+@pytest.mark.parametrize("unit", ["token", "character"])
+def test_groups_hold_what_the_paper_says(unit):
+    assert {part for part, offset in cells("WIF", unit) if offset} == {"present"}
+    assert ("pos", 0) not in cells("WIF", unit)
+    assert {part for part, _ in cells("WEF", unit)} == {"pos", "present"}
+    assert cells("CF", unit) > cells("WIF", unit) | cells("WEF", unit)
+
+
+def test_an_ablation_leaves_no_trace_of_its_part():
+    assert not {"bare", "toneless", "tones"} & {part for part, _ in cells("CF-diacritics")}
+    assert "pos" not in {part for part, _ in cells("CF-pos")}
+    assert groups.canonical("wef + Word") == "WEF+word"
+    with pytest.raises(BenchError, match="Did you mean 'diacritics'"):
+        groups.canonical("CF-diacritcs")
+
+
+def spelled_out(templates, sentence):
+    """Each token's features, found the slow and plain way."""
+    parts = WordParts(sentence.tokens)
+
+    def value(part, at):
+        if not 0 <= at < len(sentence):
+            return None
+        return sentence.pos[at] if part == "pos" else parts[part][at]
+
+    for at in range(len(sentence)):
+        found = {(NGRAMS, gram) for gram in parts[NGRAMS][at]}
+        plain = (t for t in templates if t[0][0] != NGRAMS)
+        yield found | {(t, *(value(part, at + offset) for part, offset in t)) for t in plain}
+
+
+def numbered(arrays):
+    for word, context in zip(arrays.words, arrays.context, strict=True):
+        own = arrays.word_features[arrays.word_starts[word] : arrays.word_starts[word + 1]]
+        yield {*own, *context} - {UNSEEN}
+
+
+WORDS = st.sampled_from(["Adé", "ade", "lọ", "Ìbàdànxy", "ibadanxy", "", "9"])
+SENTENCES = st.lists(st.tuples(WORDS, st.sampled_from("NV")), min_size=1, max_size=4).map(
+    lambda rows: Sentence(tuple(w for w, _ in rows), pos=tuple(p for _, p in rows))
+)
+
+
+@given(st.lists(SENTENCES, min_size=1, max_size=3), st.lists(SENTENCES, min_size=1, max_size=3))
+def test_tokens_share_a_number_exactly_where_they_share_a_feature(train, test):
+    templates = groups.templates_for("CF", "token", WITH_POS)
+    encoder = FeatureEncoder(templates)
+    numbers = list(numbered(encoder.encode(train, fit=True)))
+    strings = [found for s in train for found in spelled_out(templates, s)]
+    test_strings = [found for s in test for found in spelled_out(templates, s)]
+    for ours, plain in zip(numbered(encoder.encode(test)), test_strings, strict=True):
+        assert [len(ours & other) for other in numbers] == [len(plain & o) for o in strings]
