@@ -51,13 +51,13 @@ class Sentence:
     pos: tuple[str, ...] | None = None
     hints: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)
     """A value per token from name lists and other languages, by the name of the hint."""
-    prior: Prior | None = field(default=None, compare=False, repr=False)
     group: str | None = field(default=None, compare=False, repr=False)
     """The document, when documents must stay on one side of a split."""
     line: int = field(default=0, compare=False, repr=False)
     """Where the sentence starts in its file, or 0."""
     offsets: tuple[tuple[int, int], ...] | None = field(default=None, compare=False, repr=False)
     """Each token's characters in the raw text that it was cut from, before NFC."""
+    prior: Prior | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.pos is not None and len(self.pos) != len(self.tokens):
@@ -74,11 +74,11 @@ class Sentence:
         return len(self.tokens)
 
     def __reduce__(self) -> tuple[object, ...]:
-        seen_by_models = self.tokens, self.spans, self.pos, self.hints, self.prior
-        return Sentence, (*seen_by_models, self.group, self.line, self.offsets)
+        origin = self.group, self.line, self.offsets
+        return Sentence, (self.tokens, self.spans, self.pos, self.hints, *origin, self.prior)
 
     def unlabelled(self) -> "Sentence":
-        return Sentence(self.tokens, (), self.pos, self.hints, self.prior)
+        return Sentence(self.tokens, (), self.pos, self.hints, prior=self.prior)
 
 
 @dataclass(frozen=True)

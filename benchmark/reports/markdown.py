@@ -10,7 +10,7 @@ from benchmark.reports.tables import Block, Code, Strong, Table, visible
 
 # Also the colon and the dot that would make a link or an emoji, but not an interval's bracket.
 _MARKUP = re.compile(
-    r"[\\`*_|~$#@]|\[(?![-+]?\d+\.\d, [-+]?\d+\.\d\](?!\())|:(?=//|[a-z_]+:)|(?<=www)\.|^[-+](?= )"
+    r"[\\`*_|~$#]|\[(?![-+]?\d+\.\d, [-+]?\d+\.\d\](?!\())|:(?=//|[a-z_]+:)|(?<=www)\.|^[-+](?= )"
 )
 
 

@@ -90,7 +90,6 @@ def test_json_rows():
     }
 
 
-@pytest.mark.parametrize("format", ["conll"])
-def test_a_token_that_the_format_cannot_hold_is_refused(format):
+def test_a_token_that_conll_cannot_hold_is_refused():
     with pytest.raises(BenchError, match="jsonl"):
-        render([Sentence(("a\nb",))], format)
+        render([Sentence(("a\nb",))], "conll")

@@ -57,5 +57,7 @@ def test_published_predictions_score_and_import_as_listed(shared, mirror, here):
 
 def test_seqeval_prints_its_own_report(here):
     (here / "both.txt").write_text("a B-PER B-PER\nb O B-LOC\n", "utf-8")
-    report = classification_report([["B-PER", "O"]], [["B-PER", "B-LOC"]], digits=4, zero_division=0)
+    report = classification_report(
+        [["B-PER", "O"]], [["B-PER", "B-LOC"]], digits=4, zero_division=0
+    )
     assert report in bench("score", "both.txt", "--seqeval").stdout

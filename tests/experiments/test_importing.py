@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+import benchmark
+from benchmark import BenchError
+from support import made_up, write
+
+
+def answers(path, exported, change=lambda entities: entities):
+    """Gold, as a language model would give it."""
+    rows = [json.loads(line) for line in exported.read_text("utf-8").splitlines()]
+    lines = [
+        {
+            "id": r["id"],
+            "entities": change([{k: e[k] for k in ("text", "type")} for e in r["entities"]]),
+        }
+        for r in reversed(rows)
+    ]
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines), "utf-8")
+    return path
+
+
+def test_export_writes_the_subset_that_models_see(corpus, here):
+    class Recording:
+        def fit(self, train, dev, context):
+            write(here / f"seen{context.seed}.txt", train)
+
+        def predict(self, sentences):
+            return [[] for _ in sentences]
+
+    options = {"diacritics": "strip-tones"}
+    benchmark.curve(corpus, Recording, fractions="40", seeds=2, jobs=1, **options)
+    exported = benchmark.export(corpus, fraction=0.4, seed=1, **options).files["train"]
+    assert benchmark.check(exported).hash == benchmark.check("seen1.txt").hash
+    assert benchmark.check(exported).hash != benchmark.check("seen0.txt").hash
+
+
+def test_a_string_that_is_not_found_is_a_false_positive(corpus, here):
+    test = benchmark.export(corpus, format="jsonl").files["test"]
+    path = answers(here / "llm.jsonl", test, lambda e: [*e, {"text": "Paris", "type": "LOC"}])
+    (run,) = benchmark.import_predictions(
+        path, dataset=corpus, name="llm", uses="a chat model"
+    ).runs
+    gold = sum(len(sentence.spans) for sentence in made_up(25, 2))
+    assert (run.recall, run.precision) == (1, gold / (gold + 25))
+    assert benchmark.errors("llm", dataset=corpus)["counts"]["spurious"] == 25
+    assert benchmark.leaderboard().rows[0]["uses"] == "a chat model"
+
+
+def test_importing_again_replaces_its_split_and_keeps_the_other(corpus, here, caplog):
+    files = benchmark.export(corpus, format="jsonl").files
+    right = answers(here / "right.jsonl", files["test"])
+    empty = answers(here / "empty.jsonl", files["test"], lambda entities: [])
+    benchmark.import_predictions([empty, empty, empty], dataset=corpus, name="a")
+    benchmark.import_predictions(files["dev"], dataset=corpus, name="a", split="dev")
+    benchmark.import_predictions(right, dataset=corpus, name="a")
+    assert [(row["seeds"], row["f1"]) for row in benchmark.leaderboard().rows] == [(1, 1)]
+    assert benchmark.errors("a", dataset=corpus, split="dev")["counts"]["missed"] == 0
+    benchmark.import_predictions(files["test"], dataset=corpus, name="b")
+    assert "identical to those of 'a'" in caplog.text
+
+
+def test_one_bad_file_stores_none(corpus, here):
+    good = benchmark.export(corpus, out="splits").files["test"]
+    with pytest.raises(BenchError, match=r"other\.txt:\d+"):
+        files = [good, write(here / "other.txt", made_up(25, 9))]
+        benchmark.import_predictions(files, dataset=corpus, name="x")
+    assert not (here / "results").exists()
+
+
+def test_folds_come_back_as_one_file(corpus, here):
+    files = benchmark.export(corpus, folds=3, format="jsonl").files
+    pooled = here / "pooled.jsonl"
+    pooled.write_bytes(b"".join(files[f"fold{n}/test"].read_bytes() for n in (3, 1, 2)))
+    assert benchmark.import_predictions(pooled, dataset=corpus, name="x", folds=3).runs[0].f1 == 1
+
+
+def test_published_systems_on_yoruba(mirror, here):
+    runs = benchmark.import_predictions(dataset="yoruba", published=True).runs
+    assert {run.system: round(100 * run.f1, 2) for run in runs} == {
+        "cnn-bilstm-crf": 66.7,
+        "mbert": 78.84,
+        "xlm-r-base": 78.58,
+    }
+    assert "MISC" in runs[0].by_type
+    clear = benchmark.compare("xlm-r-base", "cnn-bilstm-crf", "yoruba")
+    assert clear.difference > 0
+    assert clear.p_value < 0.01
+    assert "these runs only" in clear.notes[0]
+    assert benchmark.compare("xlm-r-base", "mbert", "yoruba").p_value > 0.05
