@@ -1,5 +1,7 @@
 """The neural models as the registry lists them. Nothing heavy is imported here."""
 
+from dataclasses import replace
+
 from benchmark.models.protocol import ModelInfo, Settings
 
 _PACKAGE = "benchmark.models.neural"
@@ -11,14 +13,12 @@ _FLAIR_PRETRAINED = ("embeddings", "forward_lm", "backward_lm")
 
 _CHAIN_SETTINGS: Settings = {
     "epochs": 30,
-    "patience": 8,
+    "patience": 10,
     "rate": 0.004,
     "batch_size": 32,
     "hidden": 128,
-    "dropout": 0.5,
+    "dropout": 0.35,
     "word_dropout": 0.4,
-    "wrong_cost": 2.0,
-    "missed_cost": 4.0,
     "pos": True,
     "diacritics": True,
     "embeddings": "",
@@ -29,8 +29,6 @@ _CHAIN_RANGES = {
     "hidden": _SIZE,
     "dropout": _SHARE,
     "word_dropout": _SHARE,
-    "wrong_cost": (0, 20),
-    "missed_cost": (0, 20),
 }
 
 
@@ -59,16 +57,12 @@ BILSTM_CRF = ModelInfo(
     uses_pos=_wants_pos,
 )
 
-IDCNN_CRF = ModelInfo(
-    f"{_PACKAGE}.taggers:IDCNNCRF",
-    "Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
-    settings={**_CHAIN_SETTINGS, "iterations": 2},
+IDCNN_CRF = replace(
+    BILSTM_CRF,
+    target=f"{_PACKAGE}.taggers:IDCNNCRF",
+    description="Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
+    settings={**_CHAIN_SETTINGS, "rate": 0.002, "iterations": 2},
     ranges={**_CHAIN_RANGES, "iterations": (1, 16)},
-    path_settings=("embeddings",),
-    resources=_vectors,
-    extra="neural",
-    needs_dev=True,
-    uses_pos=_wants_pos,
 )
 
 FLAIR = ModelInfo(

@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from benchmark.models.kernel import Integers, starts_of
 from benchmark.models.neural.layers import Dropout, RowConvolution, rounded_up
 
-DILATIONS = (1, 2, 1)
-_BLOCK_DROPOUT = 0.15
+DILATIONS = (1, 2, 4)
+_BLOCK_DROPOUT = 0.3
+_LAYER_WEIGHT = 0.3  # At full weight, fresh layers drown the tokens and learning starts late.
 
 
 def _sentence_of_each_token(lengths: Integers) -> Integers:
@@ -68,11 +69,13 @@ class IteratedDilatedCNN(nn.Module):
         places = torch.as_tensor(spaced, device=tokens.device)
         size = rounded_up(int(spaced[-1]) + 1)
         is_token = _placed(tokens.new_ones(len(tokens), 1), places, size)
-        line = self.entry(_placed(tokens, places, size)).relu_() * is_token
+        line = self.entry(_placed(tokens, places, size)).relu_()
+        # Without the norm, shared weights make the states grow until training fails.
+        normed = self.norm(line)
         outputs = []
         for _ in range(self.iterations):
             for layer in self.block:
-                # Without the norm, shared weights make the states grow until training fails.
-                line = self.norm(line + layer(self.dropout(line)).relu_()) * is_token
-            outputs.append(line.index_select(0, places))
+                line = line + layer(self.dropout(normed * is_token)).relu_() * _LAYER_WEIGHT
+                normed = self.norm(line)
+            outputs.append(normed.index_select(0, places))
         return outputs

@@ -64,12 +64,10 @@ class Network(nn.Module):
         self.output = nn.Linear(encoder.size, len(labels))
         self.transitions = nn.Parameter(torch.zeros(labels.allowed.shape))
 
-    def loss(self, batch: Batch, gold: Integers, costs: Floats) -> Tensor:
-        """Softmax-margin: `costs[gold, other]` is added to the other label's score."""
+    def loss(self, batch: Batch, gold: Integers) -> Tensor:
         outputs = self.encoder(self.dropout(self.inputs(batch)), batch.lengths)
         gold, lengths = np.tile(gold, len(outputs)), np.tile(batch.lengths, len(outputs))
         scores = self.output(self.dropout(torch.cat(outputs)))
-        scores = scores + scores.new_tensor(costs[gold])
         total: Tensor = ChainLoss.apply(  # type: ignore[no-untyped-call]
             scores, self.transitions, gold, lengths, self.labels.allowed
         )

@@ -16,10 +16,10 @@ from benchmark.models.neural.stopping import BestEpoch
 from benchmark.models.neural.vocabulary import Vocabulary
 from benchmark.models.protocol import Context
 
-_TABLE_RATE = 25
+_TABLE_RATE = 0.1
 _LARGEST_GRADIENT = 5.0
-_AVERAGE_EVERY = 8
-_AVERAGE_WINDOW = 0.2
+_AVERAGE_EVERY = 8  # Updates. Averaging touches the whole table, which an update does not.
+_AVERAGE_WINDOW = 0.2  # The share of the training so far that the average mostly covers.
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,6 @@ class Recipe:
     patience: int
     rate: float
     batch_size: int
-    wrong_cost: float
-    missed_cost: float
 
 
 class Optimiser:
@@ -37,7 +35,6 @@ class Optimiser:
 
     def __init__(self, network: Network, rate: float) -> None:
         self.table = network.inputs.table
-        self.table_rate = rate * _TABLE_RATE
         self.squares = self.table.new_full((len(self.table),), 1e-6)
         self.layers = [values for values in network.parameters() if values is not self.table]
         self.adam = torch.optim.Adam(self.layers, rate, fused=True)
@@ -52,7 +49,7 @@ class Optimiser:
             rows, gradient = sparse._indices()[0], sparse._values()
             self.squares.index_add_(0, rows, gradient.square().mean(dim=1))
             change = gradient * self.squares[rows].rsqrt()[:, None]
-            self.table.index_add_(0, rows, change * -self.table_rate)
+            self.table.index_add_(0, rows, change * -_TABLE_RATE)
 
 
 @torch.no_grad()
@@ -73,9 +70,6 @@ def train_network(
     labels = network.labels
     encoded, encoded_dev = vocabulary.encode(train), vocabulary.encode(dev)
     gold = labels.encode(train)
-    costs = np.full((len(labels),) * 2, recipe.wrong_cost, np.float32)
-    costs[:, 0] = recipe.missed_cost
-    np.fill_diagonal(costs, 0)
     batch_size = fitting_batch_size(recipe.batch_size, len(train))
     learner = copy.deepcopy(network, {id(network.inputs.vectors): network.inputs.vectors})
     learner.train().to(network.transitions.device)  # Moving packs an LSTM's weights for cuDNN.
@@ -86,13 +80,15 @@ def train_network(
     done = 0.0
     for epoch in range(recipe.epochs):
         batches = shuffled_by_length(encoded.lengths.tolist(), batch_size, random)
+        # A guess, for the time left: the best epoch is seldom among the first few.
+        last = min(recipe.epochs, max(best.epoch, recipe.patience // 2) + recipe.patience)
         for number, sentences in enumerate(batches, 1):
             batch = Batch.of(encoded, sentences)
-            optimiser.step(learner.loss(batch, gold[batch.tokens], costs) / batch_size)
+            optimiser.step(learner.loss(batch, gold[batch.tokens]) / batch_size)
             if (len(batches) - number) % _AVERAGE_EVERY == 0:
                 steps += 1
                 _blend(network, learner, min(1, 1 / (_AVERAGE_WINDOW * steps)))
-                done = max(done, (epoch + number / len(batches)) / recipe.epochs)
+                done = max(done, (epoch + number / len(batches)) / last)
                 context.progress(done)
         best.offer(labels.best_spans(*network.lattice(encoded_dev)))
         if epoch + 1 - best.epoch >= recipe.patience:
