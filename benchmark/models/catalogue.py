@@ -15,11 +15,11 @@ CRF = ModelInfo(
     description="Our tuned feature CRF: averaged AdaGrad, feature dropout, softmax margin",
     settings={
         "epochs": 20,
-        "rate": 0.25,
+        "rate": 0.35,
         "dropout": 0.3,
         "lexical_dropout": 0.3,
-        "wrong_cost": 2.0,
-        "missed_cost": 4.0,
+        "wrong_cost": 3.0,
+        "missed_cost": 5.0,
     },
     ranges={
         "epochs": (1, 10_000),
