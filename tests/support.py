@@ -3,9 +3,11 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmark.corpus.types import Sentence, Span
 from benchmark.corpus.writers import render
@@ -69,3 +71,24 @@ def bench_json(*arguments, **options):
 
 def scores(results):
     return sorted((r.dataset, r.system, r.fraction, r.seed, r.f1, r.dev_f1) for r in results.runs)
+
+
+class Block(NamedTuple):
+    note: str
+    language: str
+    text: str
+
+
+def blocks(page):
+    """A Markdown page's code blocks, each with the comment on the line before it."""
+    fenced = r"(?:^<!-- ([^\n]*) -->\n)?^```(\w+)\n(.*?)^```"
+    return [Block(*found) for found in re.findall(fenced, page.read_text("utf-8"), re.M | re.S)]
+
+
+def example(folder, name):
+    """Write out one of the files that the docs show."""
+    shown = (block for page in ROOT.glob("docs/*.md") for block in blocks(page))
+    (text,) = (block.text for block in shown if block.note == f"file: {name}")
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_text(text, "utf-8")
+    return folder / name

@@ -1,6 +1,5 @@
 """`compare` and `errors`. Both read the store and train nothing."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, Unpack
 
 from benchmark.api.results import DEFAULT_OUT
 from benchmark.api.selection import find_rows
-from benchmark.corpus.types import Corpus, Sentence
+from benchmark.corpus.types import Corpus
 from benchmark.evaluation import mistakes
 from benchmark.evaluation.scores import counted
 from benchmark.experiments.options import DataArguments, Options, check_count
@@ -135,7 +134,7 @@ def errors(
         raise BenchError("The two ran on different train or dev data. Analyse them on test.")
     strict = section.test_set.strict
     found = [_predictions(row, split, seed, strict) for row in rows]
-    text = _test_text(_corpus(store, rows[0], options), split, strict)
+    text = _test_text(_corpus(store, rows[0], options), split)
     result = Errors(system=rows[0].name, dataset=section.title, split=split, seed=seed)
     result["remark"] = section.about.get("remark", "")
     result |= mistakes.analyse(text, found[0].spans, found[0].unmatched or (), top)
@@ -165,14 +164,12 @@ def _corpus(store: Store, row: Row, options: Options) -> Corpus:
     return store.corpus(row.spec.data_hash)
 
 
-def _test_text(corpus: Corpus, split: str, strict: bool) -> mistakes.TestText:
+def _test_text(corpus: Corpus, split: str) -> mistakes.TestText:
     parts = train_and_test_parts(corpus.splits)
     if split != "test":
         parts = [(parts[0][0], corpus.splits[split])]
-    sentences: Sequence[Sentence] = [sentence for _, test in parts for sentence in test]
-    gold = counted([sentence.spans for sentence in sentences], strict)
+    sentences = [sentence for _, test in parts for sentence in test]
     seen = []
     for train, test in parts:
         seen += [{s.tokens[span.start : span.end] for s in train for span in s.spans}] * len(test)
-    sentences = [Sentence(s.tokens, tuple(spans)) for s, spans in zip(sentences, gold, strict=True)]
     return mistakes.TestText(sentences, seen, corpus.unit)

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from benchmark.corpus.readers import stream_untagged
-from benchmark.corpus.readers.untagged import split_texts
+from benchmark.corpus.readers.untagged import Input, Untagged, split_texts
 from benchmark.corpus.types import Sentence, Span
 from benchmark.experiments.saving import SavedModel
 
-Input = Literal["text", "tokens", "conll"]
-
-_BATCH_TOKENS = 50_000
+_BATCH_SENTENCES = 2000
 
 
 class Entity(NamedTuple):
@@ -44,7 +43,6 @@ def tag(
     input: Input = "text",
     encoding: str | None = None,
     device: str = "auto",
-    batch_tokens: int = _BATCH_TOKENS,
 ) -> Iterator[Tagged]:
     """Tag with a model kept by `save`, a batch at a time.
 
@@ -53,27 +51,14 @@ def tag(
     """
     saved = SavedModel.load(Path(model).expanduser(), device)
     if text is None or isinstance(text, Path):
-        found = stream_untagged(text, saved.unit, input, encoding)
+        batches = stream_untagged(text, saved.unit, input, encoding)
     else:
         found = split_texts([text] if isinstance(text, str) else text, saved.unit, input, "text")
-    return (tagged for batch in _batches(found, batch_tokens) for tagged in _tagged(saved, batch))
+        batches = iter(lambda: list(islice(found, _BATCH_SENTENCES)), [])
+    return (tagged for batch in batches for tagged in _tagged(saved, batch))
 
 
-def _batches(
-    found: Iterable[tuple[str, Sentence]], tokens: int
-) -> Iterator[list[tuple[str, Sentence]]]:
-    batch, size = [], 0
-    for item in found:
-        batch.append(item)
-        size += len(item[1]) + 1
-        if size >= tokens:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _tagged(saved: SavedModel, batch: list[tuple[str, Sentence]]) -> Iterator[Tagged]:
+def _tagged(saved: SavedModel, batch: list[Untagged]) -> Iterator[Tagged]:
     with_tokens = [sentence for _, sentence in batch if sentence.tokens]
     predictions = iter(saved.tag(with_tokens) if with_tokens else ())
     for text, sentence in batch:

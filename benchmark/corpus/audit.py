@@ -61,7 +61,7 @@ def audit(corpus: Corpus) -> Audit:
     if rest := conflicts[_LISTED_CONFLICTS:]:
         notes.append(Note(rest[0].kind, rest[0].place, "more such sentences", len(rest)))
     if leaked:
-        place = _place("test", leaked[0], test[leaked[0]])
+        place = _place(corpus, "test", leaked[0], test[leaked[0]])
         notes.append(Note("test-in-train", place, "test sentences stand in train", len(leaked)))
     lettered = {word: n for word, n in words.items() if any(map(str.isalpha, word))}
     marked = sum(n for word, n in lettered.items() if strip_marks(word) != word)
@@ -80,8 +80,9 @@ def audit(corpus: Corpus) -> Audit:
     )
 
 
-def _place(split: str, index: int, sentence: Sentence) -> str:
-    return f"{split}:{sentence.line}" if sentence.line else f"{split}-{index + 1}"
+def _place(corpus: Corpus, split: str, index: int, sentence: Sentence) -> str:
+    file = corpus.files.get(split, split)
+    return f"{file}:{sentence.line}" if sentence.line else f"{split}-{index + 1}"
 
 
 def _placed(corpus: Corpus) -> Iterator[tuple[str, int, Sentence]]:
@@ -102,7 +103,7 @@ def _unseen_rate(test: Sequence[Sentence], train: Sequence[Sentence]) -> float |
 def _conflicts(corpus: Corpus) -> Iterator[Note]:
     first: dict[tuple[str, ...], tuple[tuple[Span, ...], str]] = {}
     for split, index, sentence in _placed(corpus):
-        place = _place(split, index, sentence)
+        place = _place(corpus, split, index, sentence)
         spans, earlier = first.setdefault(sentence.tokens, (sentence.spans, place))
         if spans != sentence.spans:
             yield Note(
@@ -120,7 +121,7 @@ def _spelling_notes(corpus: Corpus, words: Counter[str]) -> Iterator[Note]:
     def note(kind: str, found: set[str], message: str) -> Note:
         at = next(item for item in _placed(corpus) if not found.isdisjoint(item[2].tokens))
         example = next(token for token in at[2].tokens if token in found)
-        return Note(kind, _place(*at), f"{message}, such as {example!r}", total(found))
+        return Note(kind, _place(corpus, *at), f"{message}, such as {example!r}", total(found))
 
     decomposed = {word: unicodedata.normalize("NFD", word) for word in words}
     under = [{word for word in words if mark in decomposed[word]} for mark in UNDER_MARKS]

@@ -67,7 +67,7 @@ def decode(tags: Sequence[str], scheme: Scheme = "BIO") -> tuple[Span, ...]:
 
 def encode(spans: Iterable[Span], length: int, scheme: Scheme = "BIO") -> list[str]:
     """One tag per token for spans that are in order and do not overlap."""
-    first, inner, last, lone = _PREFIXES[scheme]
+    first, inner, last, lone = list(_PREFIXES[scheme])
     tags = [OUTSIDE] * length
     for span in spans:
         size = span.end - span.start

@@ -102,6 +102,8 @@ class Corpus:
     splits: Mapping[str, tuple[Sentence, ...]]
     unit: Unit = "token"
     notes: tuple[Note, ...] = field(default=(), compare=False)
+    files: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Where each split was read from."""
 
     @cached_property
     def hash(self) -> str:

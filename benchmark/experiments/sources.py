@@ -1,6 +1,7 @@
 """Datasets however they were named, read on first use, with their types mapped."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -57,14 +58,13 @@ class Source:
         present = {*corpus.types, *self.dataset.type_map.values()} if self.options.map else ()
         for absent in self.options.type_map.keys() - present:
             log.warning("--map: %s has no type '%s'.", self.name, absent)
-        if not self.dataset.files:  # What is odd in a pinned corpus is not the user's to mend.
-            for note in {note.kind: note for note in reversed(corpus.notes)}.values():
-                log.info("%s", note)
         splits = {name: map_types(split, self.type_map) for name, split in corpus.splits.items()}
+        if not corpus.files:  # A plug-in's own sentences have been through no reader.
+            splits = {name: tuple(map(_in_nfc, split)) for name, split in splits.items()}
         if (self.options.unit or self.dataset.unit) == "character" != corpus.unit:
             characters = {name: split_characters(split) for name, split in splits.items()}
-            return Corpus(characters, "character", corpus.notes)
-        return Corpus(splits, corpus.unit, corpus.notes)
+            return replace(corpus, splits=characters, unit="character")
+        return replace(corpus, splits=splits)
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -97,6 +97,11 @@ def map_types(sentences: Iterable[Sentence], type_map: Mapping[str, str]) -> tup
         return replace(sentence, spans=tuple(s for s in spans if s.type != OUTSIDE))
 
     return tuple(map(mapped, sentences) if type_map else sentences)
+
+
+def _in_nfc(sentence: Sentence) -> Sentence:
+    tokens = tuple(unicodedata.normalize("NFC", token) for token in sentence.tokens)
+    return replace(sentence, tokens=tokens, spans=tuple(sentence.spans))
 
 
 def _check_shape(corpus: object, name: str) -> None:

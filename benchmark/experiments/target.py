@@ -1,7 +1,7 @@
 """A dataset split for evaluation, and the scoring of predictions on it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -14,6 +14,7 @@ from benchmark.evaluation.scores import Evaluation, counted, evaluate
 from benchmark.experiments.options import TEST_SET_OPTIONS
 from benchmark.experiments.records import Predictions, Record, Spec, TestSet
 from benchmark.experiments.sources import Source
+from benchmark.problems import log
 
 FOLD = "fold"
 
@@ -26,6 +27,11 @@ def train_and_test_parts(splits: Mapping[str, Sentences]) -> list[tuple[Sentence
         (tuple(chain.from_iterable(v for k, v in splits.items() if k != name)), test)
         for name, test in splits.items()
     ]
+
+
+def _legal_only(sentences: Sentences) -> Sentences:
+    legal = counted([sentence.spans for sentence in sentences], strict=True)
+    return tuple(replace(s, spans=tuple(spans)) for s, spans in zip(sentences, legal, strict=True))
 
 
 def sentence_ids(split: str, count: int, first: int = 0) -> list[str]:
@@ -44,6 +50,9 @@ class Target:
     def corpus(self) -> Corpus:
         """The source text in `train`, `dev` and `test`, or in folds."""
         read, folds = self.source.corpus, self.source.options.folds
+        if not self.source.dataset.files:  # A pinned corpus is not the user's to mend.
+            for note in {note.kind: note for note in reversed(read.notes)}.values():
+                log.info("%s", note)
         splits = dict(read.splits)
         pooled = tuple(chain.from_iterable(splits[name] for name in sorted(splits, reverse=True)))
         if self.sample:
@@ -55,6 +64,8 @@ class Target:
             splits = splitting.train_and_test(pooled)
         if self.with_dev and "dev" not in splits:
             splits["train"], splits["dev"] = splitting.train_and_dev(splits["train"])
+        if self.source.options.strict:  # Dropped here, so that the hashes know of it.
+            splits |= {name: _legal_only(part) for name, part in splits.items() if name != "train"}
         return Corpus(splits, read.unit)
 
     @cached_property

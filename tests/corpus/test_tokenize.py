@@ -1,6 +1,7 @@
 import io
 import sys
 import unicodedata
+from itertools import chain
 
 import pytest
 from hypothesis import given
@@ -44,7 +45,7 @@ def test_offsets_cover_all_but_the_spaces(text, unit):
     ],
 )
 def test_streaming(kind, content, last, write):
-    _, (text, sentence) = stream_untagged(write("a.txt", content), "token", kind)
+    _, (text, sentence) = chain(*stream_untagged(write("a.txt", content), "token", kind))
     assert (text, sentence.tokens, sentence.line) == last
     assert sentence.offsets[-1][1] == len(text)
 
@@ -53,5 +54,12 @@ def test_standard_input_is_tagged_before_it_ends(monkeypatch):
     data = "ꉢꀒ\n".encode() * 100_000
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
     stream = stream_untagged(None, "character", "text")
-    assert next(stream)[1].tokens == ("ꉢ", "ꀒ")
+    assert next(stream)[0][1].tokens == ("ꉢ", "ꀒ")
     assert sys.stdin.buffer.tell() < len(data)
+
+
+def test_a_column_sentence_may_span_two_reads(write):
+    batches = list(stream_untagged(write("a.txt", "a O\nbb O\nc O\n\n" * 30_000), "token", "conll"))
+    found = [(text, sentence.line) for batch in batches for text, sentence in batch]
+    assert len(batches[0]) < len(found)
+    assert found == [("a bb c", 1 + 4 * n) for n in range(30_000)]

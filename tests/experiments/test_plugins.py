@@ -1,4 +1,3 @@
-import shutil
 import signal
 import subprocess
 import time
@@ -8,14 +7,11 @@ import pytest
 import benchmark
 from benchmark import BenchError, Span
 from benchmark.experiments import registry
-from support import ROOT, bench, bench_json, command
-
-EXAMPLES = ROOT / "docs" / "examples"
+from support import bench, bench_json, command, example
 
 
 def test_the_documented_model_runs_and_an_edit_invalidates_it(corpus, here):
-    file = here / "my_model.py"
-    shutil.copy(EXAMPLES / "my_model.py", file)
+    file = example(here, "my_model.py")
 
     def run():
         (found,) = benchmark.run(corpus, "my_model.py:MyTagger").runs
@@ -30,7 +26,7 @@ def test_the_documented_model_runs_and_an_edit_invalidates_it(corpus, here):
 
 def test_an_edit_to_an_imported_neighbour_invalidates_it_too(corpus, here):
     (here / "wrapper.py").write_text("from inner_model import MyTagger\n", "utf-8")
-    source = (EXAMPLES / "my_model.py").read_text("utf-8")
+    source = example(here, "my_model.py").read_text("utf-8")
     found = []
     for version in (source, source.replace(">= self.least", "< 0")):
         (here / "inner_model.py").write_text(version, "utf-8")
@@ -39,14 +35,15 @@ def test_an_edit_to_an_imported_neighbour_invalidates_it_too(corpus, here):
 
 
 def test_the_documented_dataset_runs(here):
-    name = f"{EXAMPLES / 'my_dataset.py'}:FIELD_NOTES"
+    name = f"{example(here, 'my_dataset.py')}:FIELD_NOTES"
     assert benchmark.check(name).splits["all"].entities == {"LOC": 4, "PER": 4}
     assert benchmark.run(name, "lookup").runs[0].train_sentences == 4
 
 
 def test_entry_points_of_other_packages_are_found(here, monkeypatch):
     site = here / "site"
-    shutil.copytree(EXAMPLES, site)
+    example(site, "my_model.py")
+    example(site, "my_dataset.py")
     (site / "mine-1.0.dist-info").mkdir()
     (site / "mine-1.0.dist-info/METADATA").write_text("Name: mine\nVersion: 1.0\n")
     (site / "mine-1.0.dist-info/entry_points.txt").write_text(

@@ -104,6 +104,15 @@ def test_stripping_test_alone_hurts_and_stripping_both_does_not(corpus):
     assert len({row["test_hash"] for row in benchmark.leaderboard().rows}) == 1
 
 
+def test_mending_an_illegal_tag_changes_the_strict_score(corpus, here):
+    test = here / corpus / "test.txt"
+    legal = test.read_text("utf-8")
+    test.write_text(legal.replace("B-", "I-", 1), "utf-8")
+    assert benchmark.run(corpus, "lookup", strict=True).runs[0].precision < 1
+    test.write_text(legal, "utf-8")
+    assert benchmark.run(corpus, "lookup", strict=True).runs[0].precision == 1
+
+
 def test_without_pos_wef_is_refused_and_cf_says_so(corpus):
     with pytest.raises(BenchError, match="WEF needs POS"):
         benchmark.run(corpus, features="WEF")

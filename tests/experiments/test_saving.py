@@ -1,5 +1,7 @@
 import json
+import select
 import shutil
+import subprocess
 import unicodedata
 
 import pytest
@@ -10,7 +12,7 @@ from benchmark.experiments.options import Options
 from benchmark.experiments.sources import find_source
 from benchmark.experiments.store import Store
 from benchmark.experiments.target import Target
-from support import bench, write_splits
+from support import bench, command, write_splits
 
 
 @pytest.fixture
@@ -67,7 +69,12 @@ def test_a_saved_model_holds_all_it_needs_and_no_pickle(hard, corpus, here):
 def test_tagging_streams(corpus):
     benchmark.run(corpus, "lookup", save="model")
     endless = iter(lambda: "Adé dé", None)
-    assert next(benchmark.tag("model", endless, batch_tokens=100)).entities[0].text == "Adé"
+    assert next(benchmark.tag("model", endless)).entities[0].text == "Adé"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command("tag", "model"), **pipes) as process:
+        print("Adé dé", file=process.stdin, flush=True)
+        assert select.select([process.stdout], [], [], 60)[0]
+        assert process.stdout.readline() == "[Adé PER] dé\n"
 
 
 def test_save_is_refused_before_training_if_it_cannot_work(corpus, here):

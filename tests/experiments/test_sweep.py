@@ -11,7 +11,7 @@ import pytest
 
 import benchmark
 from benchmark import BenchError
-from support import ROOT, bench, scores
+from support import ROOT, bench, example, scores
 
 FAULTY = """
 import os
@@ -122,7 +122,7 @@ def cluster(tmp_path_factory):
 
 def test_a_cluster_gives_the_local_scores_even_if_a_worker_is_killed(corpus, here, cluster):
     address, victim, stalled = cluster
-    shutil.copy(ROOT / "docs/examples/my_model.py", here)
+    example(here, "my_model.py")
     (here / "pausing.py").write_text(PAUSING)
     (here / "note.txt").write_text("xx")
     text = f"""datasets = ["{corpus}", "yoruba-sample"]\nmodels = ["pausing.py:Pausing", "crf"]

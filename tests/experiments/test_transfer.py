@@ -16,9 +16,8 @@ PLANTED = Sentence(
     ("Ìyá", "àgbà", "rí", "Zúbéérù", "lẹ́bàá", "odò", "ńlá", "náà", "láàárọ̀", "yìí", "."),
     (Span(3, 4, "PER"),),
 )
-RESPELLED = replace(
-    PLANTED, tokens=tuple(["IYA", "agba", "ri", "Zubeeru", "lebaa", "odo", "nla", "naa", "laaaro", "yii", "!"])
-)
+_RESPELLED = "IYA agba ri Zubeeru lebaa odo nla naa laaaro yii !"
+RESPELLED = replace(PLANTED, tokens=tuple(_RESPELLED.split()))
 SPLIT = [replace(PLANTED, tokens=PLANTED.tokens[:5]), Sentence(PLANTED.tokens[5:])]
 ENGLISH = [
     Sentence(("we", "met", name, "on", day), (Span(2, 3, "PER"),))

@@ -66,7 +66,7 @@ def _assemble(
     if 0 < len(without_pos) < len(splits):
         message = "this file has no POS, so that of the other splits cannot be used"
         notes += [Note("missing-pos", name, message) for name in without_pos]
-    corpus = Corpus(splits, unit, tuple(notes))
+    corpus = Corpus(splits, unit, tuple(notes), names)
     if len(splits) > 1 and len(corpus.types) > limits.ENTITY_TYPES:
         listed = ", ".join(names.values())
         raise BenchError(f"{listed} pass the limit of {limits.ENTITY_TYPES} entity types.")

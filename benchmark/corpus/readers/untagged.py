@@ -14,27 +14,38 @@ from benchmark.corpus.readers.text import STDIN, line_batches, read_pieces
 from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
 from benchmark.corpus.types import Sentence, Unit
 
+Input = Literal["text", "tokens", "conll"]
+Untagged = tuple[str, Sentence]
+"""A sentence, after the text that its offsets count in."""
+
 _TOKEN = re.compile(r"[^ \t]+")
 _COMMENT = re.compile(r"# +(?:[\w. ]+=|newdoc|newpar)")
 
 
 def stream_untagged(
-    path: Path | None,
-    unit: Unit,
-    kind: Literal["text", "tokens", "conll"] = "text",
-    encoding: str | None = None,
-) -> Iterator[tuple[str, Sentence]]:
-    """Each sentence with the text that its offsets count in. No path means standard input."""
+    path: Path | None, unit: Unit, kind: Input = "text", encoding: str | None = None
+) -> Iterator[list[Untagged]]:
+    """A batch for each read, so that a pipe is answered at once. No path is standard input."""
     name = path or STDIN
-    texts = chain.from_iterable(line_batches(read_pieces(path, encoding), name))
-    return split_texts(texts, unit, kind, name)
+    pending: list[str] = []
+    first = 1
+    for lines in chain(line_batches(read_pieces(path, encoding), name), [[""]]):
+        pending += lines
+        whole = len(pending)
+        if kind == "conll":  # The last sentence may go on in the next read.
+            whole = next((n for n in range(whole, 0, -1) if not pending[n - 1].strip(" \t")), 0)
+            if len(pending) - whole > 2 * limits.SENTENCE_TOKENS:
+                raise limits.long_sentence(f"{name}:{first + whole}")
+        yield list(split_texts(pending[:whole], unit, kind, name, first))
+        del pending[:whole]
+        first += whole
 
 
 def split_texts(
-    texts: Iterable[str], unit: Unit, kind: Literal["text", "tokens", "conll"], name: object
-) -> Iterator[tuple[str, Sentence]]:
-    """The same for lines or strings that are already in memory. Blank ones yield nothing."""
-    lines = enumerate(texts, 1)
+    texts: Iterable[str], unit: Unit, kind: Input, name: object, first: int = 1
+) -> Iterator[Untagged]:
+    """Lines or strings that are already in memory. Blank ones yield nothing."""
+    lines = enumerate(texts, first)
     found = _first_column(lines, unit, name) if kind == "conll" else _by_line(lines, unit, kind)
     for line, text, offsets in found:
         if len(offsets) > limits.SENTENCE_TOKENS:
