@@ -17,7 +17,7 @@ def runnable(page):
     return [b for b in blocks(page) if not b.note and b.language in ("sh", "python")]
 
 
-@pytest.mark.parametrize("page", filter(runnable, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(runnable, PAGES)], ids=lambda page: page.name)
 def test_offline_examples_run(page, here):
     for block in blocks(page):
         if block.note.startswith("file: "):
