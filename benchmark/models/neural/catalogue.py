@@ -14,11 +14,12 @@ _FLAIR_PRETRAINED = ("embeddings", "forward_lm", "backward_lm")
 _CHAIN_SETTINGS: Settings = {
     "epochs": 30,
     "patience": 10,
-    "rate": 0.004,
-    "batch_size": 32,
+    "rate": 0.005,
+    "batch_size": 16,
     "hidden": 128,
     "dropout": 0.35,
     "word_dropout": 0.4,
+    "entity_swaps": 0.0,
     "pos": True,
     "diacritics": True,
     "embeddings": "",
@@ -29,6 +30,7 @@ _CHAIN_RANGES = {
     "hidden": _SIZE,
     "dropout": _SHARE,
     "word_dropout": _SHARE,
+    "entity_swaps": _SHARE,
 }
 
 
@@ -61,7 +63,13 @@ IDCNN_CRF = replace(
     BILSTM_CRF,
     target=f"{_PACKAGE}.taggers:IDCNNCRF",
     description="Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
-    settings={**_CHAIN_SETTINGS, "rate": 0.002, "iterations": 2},
+    settings={
+        **_CHAIN_SETTINGS,
+        "rate": 0.002,
+        "batch_size": 32,
+        "entity_swaps": 0.3,
+        "iterations": 2,
+    },
     ranges={**_CHAIN_RANGES, "iterations": (1, 16)},
 )
 
@@ -69,7 +77,7 @@ FLAIR = ModelInfo(
     f"{_PACKAGE}.flair_tagger:FlairTagger",
     "Flair's BiLSTM-CRF and trainer; pretrained embeddings by a setting",
     settings={
-        "epochs": 15,
+        "epochs": 12,
         "rate": 0.01,
         "batch_size": 16,
         "hidden": 128,

@@ -10,16 +10,16 @@ from torch import Tensor, nn
 
 from benchmark.corpus.types import Sentence
 from benchmark.models.neural.batches import fitting_batch_size, shuffled_by_length
-from benchmark.models.neural.inputs import Batch
 from benchmark.models.neural.network import Network
 from benchmark.models.neural.stopping import BestEpoch
+from benchmark.models.neural.swapping import EntitySwapper
 from benchmark.models.neural.vocabulary import Vocabulary
 from benchmark.models.protocol import Context
 
-_TABLE_RATE = 0.1
+_TABLE_RATE = 0.06
 _LARGEST_GRADIENT = 5.0
 _AVERAGE_EVERY = 8  # Updates. Averaging touches the whole table, which an update does not.
-_AVERAGE_WINDOW = 0.2  # The share of the training so far that the average mostly covers.
+_AVERAGE_WINDOW = 0.4  # The share of the training so far that the average mostly covers.
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Recipe:
     patience: int
     rate: float
     batch_size: int
+    entity_swaps: float
 
 
 class Optimiser:
@@ -75,6 +76,7 @@ def train_network(
     learner.train().to(network.transitions.device)  # Moving packs an LSTM's weights for cuDNN.
     optimiser = Optimiser(learner, recipe.rate)
     random = np.random.RandomState(context.seed)
+    swapper = EntitySwapper(train, encoded, recipe.entity_swaps)
     best = BestEpoch(dev, network)
     steps = 0
     done = 0.0
@@ -83,7 +85,7 @@ def train_network(
         # A guess, for the time left: the best epoch is seldom among the first few.
         last = min(recipe.epochs, max(best.epoch, recipe.patience // 2) + recipe.patience)
         for number, sentences in enumerate(batches, 1):
-            batch = Batch.of(encoded, sentences)
+            batch = swapper.batch(sentences, random)
             optimiser.step(learner.loss(batch, gold[batch.tokens]) / batch_size)
             if (len(batches) - number) % _AVERAGE_EVERY == 0:
                 steps += 1

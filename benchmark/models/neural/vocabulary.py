@@ -19,21 +19,14 @@ _LETTERS = "letters"
 _BIGRAM = "bigram"
 _WORD_WIDTH = 14
 _BIGRAM_COLUMNS = 2
-_LEAST_COUNTS = {_BIGRAM: 2}
+_AFFIXES = tuple(f"{end}{length}" for end in ("prefix", "suffix") for length in (2, 3, 4))
+# Word parts are counted over distinct words. One that few words share would give a word away
+# while dropout hides it, and the network would not learn to cope with new words.
+_LEAST_COUNTS = {_BIGRAM: 2, **dict.fromkeys((*_AFFIXES, "tones", "under-dots"), 4)}
 
 _IDENTITY = {"token": (WORD, "lower"), "character": (WORD,)}
 _FORM = {
-    "token": (
-        "shape",
-        "outline",
-        "length",
-        "prefix2",
-        "prefix3",
-        "prefix4",
-        "suffix2",
-        "suffix3",
-        "suffix4",
-    ),
+    "token": ("shape", "outline", "length", *_AFFIXES),
     "character": ("shape", "consonant", "vowel", "syllable-tone"),
 }
 _DIACRITIC_IDENTITY = {"token": ("toneless", "bare"), "character": ("bare",)}
