@@ -13,13 +13,13 @@ _FLAIR_PRETRAINED = ("embeddings", "forward_lm", "backward_lm")
 
 _CHAIN_SETTINGS: Settings = {
     "epochs": 30,
-    "patience": 10,
-    "rate": 0.005,
+    "patience": 15,
+    "rate": 0.003,
     "batch_size": 16,
     "hidden": 128,
     "dropout": 0.35,
     "word_dropout": 0.4,
-    "entity_swaps": 0.0,
+    "entity_swaps": 0.3,
     "pos": True,
     "diacritics": True,
     "embeddings": "",
@@ -57,19 +57,14 @@ BILSTM_CRF = ModelInfo(
     extra="neural",
     needs_dev=True,
     uses_pos=_wants_pos,
+    memory_gb=1.2,
 )
 
 IDCNN_CRF = replace(
     BILSTM_CRF,
     target=f"{_PACKAGE}.taggers:IDCNNCRF",
     description="Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
-    settings={
-        **_CHAIN_SETTINGS,
-        "rate": 0.002,
-        "batch_size": 32,
-        "entity_swaps": 0.3,
-        "iterations": 2,
-    },
+    settings={**_CHAIN_SETTINGS, "rate": 0.002, "batch_size": 32, "iterations": 2},
     ranges={**_CHAIN_RANGES, "iterations": (1, 16)},
 )
 
@@ -102,7 +97,7 @@ TRANSFORMER = ModelInfo(
     extra="flair",
     needs_dev=True,
     uses_pos=False,
-    memory_gb=8.0,
+    memory_gb=9.0,
 )
 
 HF_TAGGER = ModelInfo(

@@ -16,7 +16,7 @@ from benchmark.models.neural.swapping import EntitySwapper
 from benchmark.models.neural.vocabulary import Vocabulary
 from benchmark.models.protocol import Context
 
-_TABLE_RATE = 0.06
+_TABLE_RATE = 0.12
 _LARGEST_GRADIENT = 5.0
 _AVERAGE_EVERY = 8  # Updates. Averaging touches the whole table, which an update does not.
 _AVERAGE_WINDOW = 0.4  # The share of the training so far that the average mostly covers.
