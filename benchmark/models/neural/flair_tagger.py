@@ -86,6 +86,9 @@ class FlairTagger(ConfidentTagger):
         path = (folder / _FILE).resolve(strict=True)
         with flair_session(context):
             self.tagger = SequenceTagger.load(path)
+            # Flair joins vectors in the order of their names, and loading loses the word
+            # embeddings' numbered name. Stacking them again numbers them again.
+            self.tagger.embeddings = StackedEmbeddings(self.tagger.embeddings.embeddings)
 
     def _tag(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
         self.tagger.eval()  # Flair's `predict` does not turn dropout off.
