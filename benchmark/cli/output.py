@@ -56,24 +56,23 @@ class _Status:
         self._stack = stack
         self._in_terminal = sys.stderr.isatty()
         self._bar: Any = None
-        self._started = self._next_line = 0.0
-        self._share = 2.0
+        self._first: tuple[float, float] | None = None
+        self._next_line = time.monotonic() + _FIRST_LINE_SECONDS
 
     def update(self, done: int, total: int, share: float) -> None:
         now = time.monotonic()
-        if share == 0 and self._share > 0:
-            self._started, self._next_line = now, now + _FIRST_LINE_SECONDS
-        self._share = share
+        # The pace counts from the first progress: preparation comes before it, and only once.
+        self._first = (self._first or (now, share)) if share else None
         text = f"{done}/{total} runs, {share:.0%}"
-        if share > 0.001:
-            text += f", about {_duration((now - self._started) * (1 - share) / share)} left"
+        if self._first and (gained := share - self._first[1]) > 0:
+            text += f", about {_duration((now - self._first[0]) * (1 - share) / gained)} left"
         if self._in_terminal:
             self._bar = self._bar or self._open_bar()
             self._bar.update(self._bar.task_ids[0], completed=share, description=text)
             if done == total:  # Gone before the result is printed.
                 self._stack.close()
                 self._bar = None
-        elif now > self._next_line:
+        elif now > self._next_line and text.endswith("left"):
             self._next_line = now + _LINE_EVERY_SECONDS
             print(text, file=sys.stderr, flush=True)
 

@@ -144,6 +144,7 @@ def transfer_helper(target: Target) -> Helper:
     def train() -> Annotator:
         from benchmark.models.transfer import Transfer
 
+        log.info("Learning from the other corpora, once for %s.", own.name)
         sentences: list[Sentence] = []
         for source in sources:
             corpus = source.read()

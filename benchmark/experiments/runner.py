@@ -162,7 +162,7 @@ class Runner:
                     self.execution.device,
                     task.threads,
                     fit.train if info.trains else (),
-                    fit.dev if info.trains else (),
+                    fit.dev,
                     [
                         {split: tuple(s.unlabelled() for s in part) for split, part in one.items()}
                         for one in fit.inputs

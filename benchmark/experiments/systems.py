@@ -54,7 +54,7 @@ class System:
         keys = self.model.info.path_settings
         if self.model.code_hash:  # A user's model need not say which settings are files.
             keys += tuple(k for k, value in self.settings.items() if Path(str(value)).is_file())
-        paths = {key: Path(str(self.settings[key])) for key in keys if self.settings[key]}
+        paths = {k: Path(str(self.settings[k])).expanduser() for k in keys if self.settings[k]}
         return {key: path for key, path in paths.items() if path.exists()}
 
     @cached_property

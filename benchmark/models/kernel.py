@@ -25,6 +25,7 @@ from benchmark.models.lanes import (
     load,
     maximum,
     multiply,
+    prefetch,
     spread,
     store,
     total,
@@ -331,6 +332,9 @@ def train_epoch(
                 active[t, kept] = features.context[token, k]
                 kept += noise[at] >= learner.dropout + lexical_bar * features.context_lexical[k]
             learner.active_counts[t] = kept
+            for k in range(kept):
+                prefetch(learner.weights, active[t, k], 0)
+                prefetch(learner.weights, active[t, k], scores.shape[1] - 1)
         for t in range(length):
             for c in range(0, scores.shape[1], LANES):
                 score = load(learner.offsets, first + t, c)
@@ -349,6 +353,9 @@ def train_epoch(
             scores[t, label] -= 1
             size = _squared_norm(scores, t)
             if size > _NEGLIGIBLE_SQUARED_GRADIENT:
+                for k in range(learner.active_counts[t]):
+                    prefetch(learner.lag, active[t, k], 0)
+                    prefetch(learner.lag, active[t, k], scores.shape[1] - 1)
                 for k in range(learner.active_counts[t]):
                     _descend(learner, np.int64(active[t, k]), scores, t, size, step)
         counts[previous, work.labels] -= 1

@@ -63,6 +63,19 @@ def _store(_: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
     return types.none(matrix, types.intp, types.intp, _lanes), emit
 
 
+def _prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        pointer, number = cgutils.voidptr_t, ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # For reading, into every cache level, as data.
+        builder.call(function, [builder.bitcast(address, pointer), *map(number, (0, 3, 1))])
+        return context.get_dummy_value()
+
+    return types.none(matrix, types.intp, types.intp), emit
+
+
 def _unary(result: Any, argument: Any, operation: Callable[[Any, Any], Any]) -> Any:
     def define(_: Any, value: Any) -> Any:
         return result(argument), lambda _, builder, __, values: operation(builder, *values)
@@ -112,6 +125,7 @@ def _exp(builder: Any, x: Any) -> Any:
 
 load = intrinsic(_load)
 store = intrinsic(_store)
+prefetch = intrinsic(_prefetch)
 spread = _unary(_lanes, types.float32, _spread)
 exp = _unary(_lanes, _lanes, _exp)
 total = _unary(types.float32, _lanes, lambda b, value: _fold(b, value, ir.IRBuilder.fadd))

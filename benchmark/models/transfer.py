@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.corpus.types import Prior, Sentence, Unit
-from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.models import kernel
 from benchmark.models.catalogue import CRF
 from benchmark.models.crf import FeatureCRF
@@ -16,6 +15,8 @@ from benchmark.models.name_list import NameList
 from benchmark.models.protocol import Context
 
 _PRIOR_WEIGHT = 0.85
+# Word pairs seldom cross languages, and would be most of the weights.
+_SOURCE_FEATURES = "CF-conjunctions"
 # Many corpora need few epochs and little dropout; a small source gets the usual epochs.
 _SOURCE_SETTINGS = {"dropout": 0.1, "lexical_dropout": 0.1}
 _FEWEST_EPOCHS = 3
@@ -25,7 +26,7 @@ _TOKENS_TO_SEE = 2_000_000
 def _source_crf(tokens: int = 1) -> FeatureCRF:
     epochs = min(int(CRF.settings["epochs"]), max(_FEWEST_EPOCHS, _TOKENS_TO_SEE // tokens))
     settings: dict[str, Any] = {**CRF.settings, **_SOURCE_SETTINGS, "epochs": epochs}
-    return FeatureCRF(DEFAULT_GROUP, **settings)
+    return FeatureCRF(_SOURCE_FEATURES, **settings)
 
 
 @dataclass(frozen=True)

@@ -81,9 +81,10 @@ def test_without_torch_the_crf_runs_and_a_neural_model_names_its_extra(corpus):
 
 
 def test_a_long_job_says_how_much_is_left(monkeypatch):
-    monkeypatch.setattr(output.time, "monotonic", iter([0, 60]).__next__)
+    monkeypatch.setattr(output.time, "monotonic", iter([0, 0, 500, 560]).__next__)
     with redirect_stderr(io.StringIO()) as shown, output.progress() as report:
         report(0, 4, 0)
         report(1, 4, 0.25)
+        report(2, 4, 0.5)
     monkeypatch.undo()
-    assert shown.getvalue() == "1/4 runs, 25%, about 0:03:00 left\n"
+    assert shown.getvalue() == "2/4 runs, 50%, about 0:02:00 left\n"
