@@ -6,10 +6,10 @@ from typing import Any, Unpack
 
 from benchmark.corpus.readers import read_scored
 from benchmark.corpus.schemes import encode
+from benchmark.corpus.types import log_notes
 from benchmark.evaluation.scores import counted, evaluate
 from benchmark.experiments.options import Options, ReadArguments
 from benchmark.experiments.sources import map_types
-from benchmark.problems import log
 from benchmark.reports.analyses import score_table
 from benchmark.reports.tables import Block, Strong
 
@@ -50,8 +50,7 @@ def score(
     *sides, notes = read_scored(
         Path(gold), Path(predictions) if predictions else None, options.reading
     )
-    for note in notes:
-        log.info("%s", note)
+    log_notes(notes)
     expected, found = ([s.spans for s in map_types(side, options.type_map)] for side in sides)
     evaluation = evaluate(expected, found, strict=strict)
     report = None

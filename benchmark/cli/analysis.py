@@ -57,6 +57,6 @@ def leaderboard(
     ] = None,
     **options: Any,
 ) -> None:
-    """Rebuild the leaderboard; export CSV, JSON, LaTeX, BibTeX, PDF and SVG."""
+    """Rebuild the leaderboard, and export it for a paper."""
     chosen = {"remove": remove, "dataset": dataset, "baselines": baselines, "publish": publish}
     answer(benchmark.leaderboard, **chosen, **options)

@@ -85,5 +85,5 @@ def list_(
     kind: Annotated[str | None, Argument(help="datasets, models, features or plans.")] = None,
     **options: Any,
 ) -> None:
-    """List datasets, models with their settings, features and plans."""
+    """List datasets, models, features and plans."""
     answer(benchmark.available, kind, **options)

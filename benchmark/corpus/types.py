@@ -3,9 +3,11 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
+
+from benchmark.problems import log
 
 Unit = Literal["token", "character"]
 
@@ -93,6 +95,16 @@ class Note:
     def __str__(self) -> str:
         text = ": ".join(filter(None, [self.place, self.message]))
         return text if self.count == 1 else f"{text} ({self.count} times)"
+
+
+def log_notes(notes: Iterable[Note]) -> None:
+    """One line for each kind: its first place, and how often it occurs."""
+    by_kind: dict[str, Note] = {}
+    for note in notes:
+        first = by_kind.get(note.kind)
+        by_kind[note.kind] = replace(first, count=first.count + note.count) if first else note
+    for note in by_kind.values():
+        log.info("%s", note)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from benchmark.corpus import splitting
 from benchmark.corpus.alignment import read_predictions
 from benchmark.corpus.readers import ReadOptions
 from benchmark.corpus.schemes import OUTSIDE
-from benchmark.corpus.types import digest
+from benchmark.corpus.types import digest, log_notes
 from benchmark.experiments.records import Predictions, Record, Spec, library_versions
 from benchmark.experiments.store import Store
 from benchmark.experiments.target import Target, sentence_ids
@@ -86,8 +86,7 @@ def _align(target: Target, path: Path, split: str, reading: ReadOptions) -> tupl
         reading,
         target.source.type_map,
     )
-    for note in aligned.notes:
-        log.info("%s", note)
+    log_notes(aligned.notes)
     spans = [[span for span in row if span.type != OUTSIDE] for row in aligned.spans]
     unmatched = [[kind for kind in row if kind != OUTSIDE] for row in aligned.unmatched]
     if strange := {span.type for row in spans for span in row} - set(target.corpus.types):

@@ -145,7 +145,8 @@ class ZeroShot(Preparation):
 
     @property
     def resources(self) -> list[str]:
-        return [f"trained on {self.source.name}", *super().resources]
+        caveat = f" ({self.source.dataset.remark})" * self.source.dataset.for_trying_only
+        return [f"trained on {self.source.name}{caveat}", *super().resources]
 
     @cached_property
     def _splits(self) -> dict[str, Sentences]:

@@ -9,12 +9,11 @@ from typing import Any
 from benchmark.corpus import splitting
 from benchmark.corpus.audit import overlapping
 from benchmark.corpus.splitting import Sentences
-from benchmark.corpus.types import UNSPLIT, Corpus, digest, hash_sentences
+from benchmark.corpus.types import UNSPLIT, Corpus, digest, hash_sentences, log_notes
 from benchmark.evaluation.scores import Evaluation, counted, evaluate
 from benchmark.experiments.options import TEST_SET_OPTIONS
 from benchmark.experiments.records import Predictions, Record, Spec, TestSet
 from benchmark.experiments.sources import Source
-from benchmark.problems import log
 
 FOLD = "fold"
 
@@ -51,8 +50,7 @@ class Target:
         """The source text in `train`, `dev` and `test`, or in folds."""
         read, folds = self.source.corpus, self.source.options.folds
         if not self.source.dataset.files:  # A pinned corpus is not the user's to mend.
-            for note in {note.kind: note for note in reversed(read.notes)}.values():
-                log.info("%s", note)
+            log_notes(read.notes)
         splits = dict(read.splits)
         pooled = tuple(chain.from_iterable(splits[name] for name in sorted(splits, reverse=True)))
         if self.sample:

@@ -27,8 +27,8 @@ class Table:
     notes: Sequence[str] = ()
 
     def is_numeric(self, column: int) -> bool:
-        cells = (row[column] for row in self.rows)
-        return column > 0 and all(re.fullmatch(r"[-+\d.,±%\[\] –†s]*", cell) for cell in cells)
+        cells = "".join(row[column] for row in self.rows).replace(MISSING, "")
+        return column > 0 and bool(re.fullmatch(r"[-+\d.,±%\[\] †]+", cells))
 
 
 Block = Table | str
