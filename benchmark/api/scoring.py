@@ -6,10 +6,10 @@ from typing import Any, Unpack
 
 from benchmark.corpus.readers import read_scored
 from benchmark.corpus.schemes import encode
-from benchmark.corpus.types import log_notes
+from benchmark.corpus.type_names import map_types, respelling_notes, respellings
+from benchmark.corpus.types import entity_types, log_notes
 from benchmark.evaluation.scores import counted, evaluate
 from benchmark.experiments.options import Options, ReadArguments
-from benchmark.experiments.sources import map_types
 from benchmark.reports.analyses import score_table
 from benchmark.reports.tables import Block, Strong
 
@@ -50,8 +50,10 @@ def score(
     *sides, notes = read_scored(
         Path(gold), Path(predictions) if predictions else None, options.reading
     )
-    log_notes(notes)
-    expected, found = ([s.spans for s in map_types(side, options.type_map)] for side in sides)
+    sides = [map_types(side, options.type_map) for side in sides]
+    strays = respellings(sides[0], entity_types(sides[1]))
+    log_notes([*notes, *respelling_notes(strays)])
+    expected, found = ([s.spans for s in map_types(side, strays)] for side in sides)
     evaluation = evaluate(expected, found, strict=strict)
     report = None
     if seqeval:

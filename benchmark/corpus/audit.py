@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -135,13 +135,6 @@ def _spelling_notes(corpus: Corpus, words: Counter[str]) -> Iterator[Note]:
 
 
 def _type_notes(splits: dict[str, SplitCounts]) -> Iterator[Note]:
-    spellings = defaultdict(set)
-    for counts in splits.values():
-        for kind in counts.entities:
-            spellings[kind.casefold()].add(kind)
-    for kinds in spellings.values():
-        if len(kinds) > 1:
-            yield Note("type-case", "", f"{' and '.join(sorted(kinds))} count as different types")
     if "train" in splits:
         for name, counts in splits.items():
             for kind in sorted(counts.entities.keys() - splits["train"].entities.keys()):

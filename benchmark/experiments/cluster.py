@@ -1,5 +1,6 @@
 """Jobs on Dask distributed."""
 
+import logging
 import pickle
 import threading
 import warnings
@@ -45,8 +46,16 @@ class ClusterWorkers(Workers):
             return self.executor.submit(_run_pickled, pickle.dumps(job))
 
     def poll(self) -> None:
-        self.slots = self._most or len(self._client.nthreads()) + _SPARE_SLOTS
+        try:
+            workers = len(self._client.nthreads()) if self._client.status == "running" else None
+        except OSError:
+            workers = None
+        if workers is None:
+            raise BenchError("Lost the Dask scheduler. Finished runs are stored; run this again.")
+        self.slots = self._most or workers + _SPARE_SLOTS
 
     def close(self) -> None:
+        # After a lost scheduler, the client would log its own unwinding.
+        logging.getLogger("distributed.client").disabled = self._client.status != "running"
         self.executor.shutdown(wait=False)
         self._client.close()

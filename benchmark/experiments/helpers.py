@@ -14,10 +14,11 @@ from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.download import cache_folder, fetch, file_sha256
 from benchmark.corpus.readers import read_pos
 from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import UNSPLIT, Sentence, digest, entity_types
 from benchmark.experiments.options import Options
 from benchmark.experiments.pipeline import Annotator, load_annotator
-from benchmark.experiments.sources import Source, find_sources, map_types
+from benchmark.experiments.sources import Source, find_sources
 from benchmark.experiments.target import Target
 from benchmark.problems import BenchError, log
 

@@ -8,7 +8,8 @@ from benchmark.corpus import splitting
 from benchmark.corpus.alignment import read_predictions
 from benchmark.corpus.readers import ReadOptions
 from benchmark.corpus.schemes import OUTSIDE
-from benchmark.corpus.types import digest, log_notes
+from benchmark.corpus.type_names import map_types, respelling_notes, respellings
+from benchmark.corpus.types import Sentence, digest, log_notes
 from benchmark.experiments.records import Predictions, Record, Spec, library_versions
 from benchmark.experiments.store import Store
 from benchmark.experiments.target import Target, sentence_ids
@@ -86,8 +87,10 @@ def _align(target: Target, path: Path, split: str, reading: ReadOptions) -> tupl
         reading,
         target.source.type_map,
     )
-    log_notes(aligned.notes)
-    spans = [[span for span in row if span.type != OUTSIDE] for row in aligned.spans]
+    strays = respellings(gold, {span.type for row in aligned.spans for span in row})
+    log_notes([*aligned.notes, *respelling_notes(strays)])
+    found = (Sentence(s.tokens, row) for s, row in zip(gold, aligned.spans, strict=True))
+    spans = [sentence.spans for sentence in map_types(found, {**strays, OUTSIDE: OUTSIDE})]
     unmatched = [[kind for kind in row if kind != OUTSIDE] for row in aligned.unmatched]
     if strange := {span.type for row in spans for span in row} - set(target.corpus.types):
         log.warning(

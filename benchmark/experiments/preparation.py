@@ -8,12 +8,13 @@ from typing import Any
 from benchmark.corpus import splitting
 from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import UNSPLIT, Unit, digest, hash_sentences
 from benchmark.experiments import helpers
 from benchmark.experiments.helpers import Helper
 from benchmark.experiments.options import Options, Pos
 from benchmark.experiments.pipeline import Pipeline
-from benchmark.experiments.sources import Source, map_types
+from benchmark.experiments.sources import Source
 from benchmark.experiments.target import Target, train_and_test_parts
 from benchmark.problems import BenchError
 

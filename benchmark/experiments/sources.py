@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmark.corpus.characters import split_characters
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
 from benchmark.corpus.readers import read_corpus
-from benchmark.corpus.schemes import OUTSIDE
+from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import UNSPLIT, Corpus, Sentence, digest
 from benchmark.experiments import registry
 from benchmark.experiments.options import Names, Options, split_names
@@ -55,10 +55,10 @@ class Source:
         except Exception as error:
             raise BenchError(f"{self.name} failed to load. {describe_failure(error)}") from error
         _check_shape(corpus, self.name)
-        present = {*corpus.types, *self.dataset.type_map.values()} if self.options.map else ()
-        for absent in self.options.type_map.keys() - present:
-            log.warning("--map: %s has no type '%s'.", self.name, absent)
-        splits = {name: map_types(split, self.type_map) for name, split in corpus.splits.items()}
+        strays = respellings(chain.from_iterable(corpus.splits.values()))
+        renamed = {old: self.type_map.get(new, new) for old, new in strays.items()} | self.type_map
+        splits = {name: map_types(split, renamed) for name, split in corpus.splits.items()}
+        corpus = replace(corpus, notes=(*corpus.notes, *respelling_notes(strays)))
         if not corpus.files:  # A plug-in's own sentences have been through no reader.
             splits = {name: tuple(map(_in_nfc, split)) for name, split in splits.items()}
         if (self.options.unit or self.dataset.unit) == "character" != corpus.unit:
@@ -69,6 +69,17 @@ class Source:
     @cached_property
     def corpus(self) -> Corpus:
         return self.read()
+
+    @cached_property
+    def own_map(self) -> tuple[str, ...]:
+        """The pairs of `--map` that rename a type of this corpus, and so change its test set."""
+        if not self.options.map:
+            return ()
+        types = replace(self, options=replace(self.options, map=())).read().types
+        types += list(self.dataset.type_map)
+        for absent in sorted(self.options.type_map.keys() - set(types)):
+            log.info("--map: %s has no type '%s'; only other data is renamed.", self.name, absent)
+        return tuple(pair for pair in self.options.map if pair.partition("=")[0] in types)
 
     @property
     def content_hash(self) -> str:
@@ -85,18 +96,6 @@ class Source:
         if self.language not in known:
             raise unknown("language with POS data", self.language, known)
         return known[self.language]
-
-
-def map_types(sentences: Iterable[Sentence], type_map: Mapping[str, str]) -> tuple[Sentence, ...]:
-    """Rename entity types. Mapping a type to `O` removes its entities."""
-
-    def mapped(sentence: Sentence) -> Sentence:
-        if not any(span.type in type_map for span in sentence.spans):
-            return sentence
-        spans = (replace(s, type=type_map.get(s.type, s.type)) for s in sentence.spans)
-        return replace(sentence, spans=tuple(s for s in spans if s.type != OUTSIDE))
-
-    return tuple(map(mapped, sentences) if type_map else sentences)
 
 
 def _in_nfc(sentence: Sentence) -> Sentence:

@@ -84,7 +84,7 @@ class Target:
     @cached_property
     def test_set(self) -> TestSet:
         options = self.source.options
-        variant = options.label(TEST_SET_OPTIONS)
+        variant = replace(options, map=self.source.own_map).label(TEST_SET_OPTIONS)
         if self.sample:
             variant.append(f"sample {self.sample[1]}")
         test_hash = hash_sentences(self.gold["test"])

@@ -3,9 +3,11 @@
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
@@ -24,7 +26,6 @@ DEVICES = ("auto", "cpu", "cuda")
 _MOST_RUNS_PER_THREAD = 6
 _GB_PER_MILLION_TOKENS = 1.5
 _REPORT_EVERY_SECONDS = 0.2
-_IDLE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,19 @@ class Workers:
 _progress_pipe: Any = None
 
 
-def _start_worker(pipe: Any) -> None:
+def _exit_with(parent: int) -> None:
+    """If the command is killed, nobody would store this worker's run, or stop the worker."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(1)
+
+
+def _start_worker(pipe: Any, parent: int) -> None:
     global _progress_pipe
     _progress_pipe = pipe
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Standard output belongs to the command's result.
     os.dup2(2, 1)
@@ -98,10 +109,7 @@ def _run_in_worker(job: Job) -> JobResult:
         nonlocal last
         if time.monotonic() - last > _REPORT_EVERY_SECONDS:
             last = time.monotonic()
-            try:
-                _progress_pipe.send(float(share))
-            except BrokenPipeError:
-                os._exit(1)  # The command was killed, so nobody would store this run.
+            _progress_pipe.send(float(share))
 
     return run_job(job, report)
 
@@ -115,7 +123,7 @@ class _Lane:
         self.pipe, sender = loky.backend.get_context().Pipe(duplex=False)
         limits = {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL")}
         self.executor = loky.ProcessPoolExecutor(
-            1, initializer=_start_worker, initargs=(sender,), env=limits, timeout=_IDLE_SECONDS
+            1, initializer=_start_worker, initargs=(sender, os.getpid()), env=limits
         )
         self.future: Future[JobResult] | None = None
         self.report: Report = lambda share: None

@@ -14,8 +14,10 @@ from benchmark.features.encoder import UNSEEN, FeatureEncoder
 from benchmark.features.groups import Template
 from benchmark.models import kernel
 from benchmark.models.kernel import Floats
+from benchmark.problems import BenchError
 
 _INITIAL_SQUARES = 0.5
+_ALWAYS_FITS_BYTES = 1 << 30
 _NOISE_BYTES = 1 << 16
 _SENTENCES_BETWEEN_REPORTS = 5000
 
@@ -69,6 +71,18 @@ def warm_up() -> None:
     train_chain(*arguments, np.ones((2, 2), bool), one, Recipe(1, 1, 0, 0))
 
 
+def _check_memory(features: int, labels: int) -> None:
+    needed = 2 * features * labels * np.float32().nbytes
+    if needed > _ALWAYS_FITS_BYTES:
+        import psutil
+
+        if needed > psutil.virtual_memory().available:
+            raise BenchError(
+                f"The CRF needs {needed / 1e9:.0f} GB for {features:,} features, and this machine "
+                "has less free. Merge entity types with --map, or use fewer features."
+            )
+
+
 def train_chain(
     sentences: Sequence[Sentence],
     gold: NDArray[np.int64],
@@ -86,6 +100,7 @@ def train_chain(
     lengths = [len(sentence) for sentence in sentences]
     most_features = int(np.diff(features.word_starts).max()) + features.context.shape[1]
     shape = (len(encoder), kernel.width(labels))
+    _check_memory(*shape)
     learner = kernel.Learner(
         weights=np.zeros(shape, np.float32),
         lag=np.zeros(shape, np.float32),

@@ -14,6 +14,8 @@ from benchmark.reports.tables import Block, Strong, Table, visible
 _COLOURS = ("cyan", "green", "magenta", "yellow", "blue", "red")
 _USUAL_TYPES = ("PER", "LOC", "ORG", "MISC", "DATE")
 _UNLIMITED = 10_000
+_LONGEST_UNWRAPPED = 16
+_ROOM_FOR_A_COLUMN = 14
 
 
 def _text(cell: str, style: str = "") -> Text:
@@ -29,17 +31,21 @@ def show(blocks: Iterable[Block]) -> None:
             console.print(_text(block), soft_wrap=True)
             continue
         console.print(_text(block.title, "bold"))
-        console.print(_table(block))
+        console.print(_table(block, console.width))
         for note in block.notes:
-            console.print(_text(note, "dim"), soft_wrap=True)
+            console.print(_text(note, "dim"))
         console.print()
 
 
-def _table(table: Table) -> RichTable:
+def _table(table: Table, width: int) -> RichTable:
+    fits = len(table.header) * _ROOM_FOR_A_COLUMN <= width
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False)
     for index, name in enumerate(table.header):
-        right = table.is_numeric(index)
-        shown.add_column(_text(name), justify="right" if right else "left", overflow="fold")
+        numeric = table.is_numeric(index)
+        # Numbers and short names stay whole; prose makes the room.
+        whole = numeric or all(len(row[index]) <= _LONGEST_UNWRAPPED for row in table.rows)
+        justify: Any = "right" if numeric else "left"
+        shown.add_column(_text(name), justify=justify, overflow="fold", no_wrap=whole and fits)
     for row in table.rows:
         shown.add_row(*map(_text, row))
     return shown

@@ -25,7 +25,6 @@ def test_counts_and_findings(write):
         "test-in-train": "4",
         "mixed-under-marks": "1",
         "lost-letters": "7",
-        "type-case": "",
         "type-not-in-train": "test",
     }
 

@@ -89,3 +89,22 @@ def test_published_systems_on_yoruba(mirror, here):
     assert clear.p_value < 0.01
     assert "these runs only" in clear.notes[0]
     assert benchmark.compare("xlm-r-base", "mbert", "yoruba").p_value > 0.05
+
+
+def test_a_type_in_another_letter_case_is_the_same_type(corpus, here):
+    clean, test = benchmark.check(corpus).hash, here / corpus / "test.txt"
+    text = test.read_text("utf-8")
+    (here / "lower.txt").write_text(text.replace("-PER", "-per"), "utf-8")
+    assert benchmark.score(test, "lower.txt").f1 == 1
+    assert benchmark.import_predictions("lower.txt", dataset=corpus, name="x").runs[0].f1 == 1
+    test.write_text(text.replace("-LOC", "-Loc"), "utf-8")
+    assert benchmark.check(corpus).hash == clean
+    assert "Loc as LOC" in benchmark.check(corpus).notes[0].message
+
+
+def test_mapping_only_the_predictions_types_keeps_one_table(corpus, here):
+    text = (here / corpus / "test.txt").read_text("utf-8")
+    (here / "theirs.txt").write_text(text.replace("-PER", "-PERSON"), "utf-8")
+    benchmark.run(corpus, "lookup")
+    benchmark.import_predictions("theirs.txt", dataset=corpus, name="x", map="PERSON=PER")
+    assert benchmark.compare("x", "lookup", corpus).f1 == (1, 1)

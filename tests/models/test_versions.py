@@ -16,17 +16,17 @@ from benchmark.models.pos_tagger import PosTagger
 from support import ROOT, made_up, write
 
 PREDICTIONS = {
-    ("lookup", "1"): "",
-    ("crf", "1"): "",
-    ("crfsuite", "1"): "",
+    ("lookup", "1"): "e553048ff9",
+    ("crf", "1"): "147c86209b",
+    ("crfsuite", "1"): "7e7193a7cb",
 }
 ANNOTATIONS = {
-    ("pos", "1"): "",
-    ("gazetteer", "1"): "",
-    ("transfer", "1"): "",
+    ("pos", "1"): "8015bf6528",
+    ("gazetteer", "1"): "9c0bb4dc0a",
+    ("transfer", "1"): "2b63130678",
 }
 # torch's sums differ between machines, so these models are known by their code instead.
-NEURAL_CODE = (("1", "1", "1", "1", "1"), "")
+NEURAL_CODE = (("1", "1", "1", "1", "1"), "65ae676add")
 
 
 def fingerprint(model, **options):

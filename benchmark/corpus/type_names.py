@@ -1,0 +1,38 @@
+"""Renaming entity types."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from benchmark.corpus.schemes import OUTSIDE
+from benchmark.corpus.types import Note, Sentence
+
+
+def map_types(sentences: Iterable[Sentence], type_map: Mapping[str, str]) -> tuple[Sentence, ...]:
+    """Rename entity types. Mapping a type to `O` removes its entities."""
+
+    def mapped(sentence: Sentence) -> Sentence:
+        if not any(span.type in type_map for span in sentence.spans):
+            return sentence
+        spans = (replace(s, type=type_map.get(s.type, s.type)) for s in sentence.spans)
+        return replace(sentence, spans=tuple(s for s in spans if s.type != OUTSIDE))
+
+    return tuple(map(mapped, sentences) if type_map else sentences)
+
+
+def respellings(gold: Iterable[Sentence], others: Iterable[str] = ()) -> dict[str, str]:
+    """`per` and `PER.` mean `PER`: each stray spelling, with the commonest one in `gold`."""
+    counts = Counter(span.type for sentence in gold for span in sentence.spans)
+    usual: dict[str, str] = {}
+    kinds = [*sorted(counts, key=lambda kind: (-counts[kind], kind)), *sorted(others)]
+    meant = {
+        kind: usual.setdefault(unicodedata.normalize("NFKC", kind).casefold().strip(" ."), kind)
+        for kind in kinds
+    }
+    return {kind: spelling for kind, spelling in meant.items() if kind != spelling}
+
+
+def respelling_notes(respelled: Mapping[str, str]) -> list[Note]:
+    listed = ", ".join(f"{stray} as {usual}" for stray, usual in respelled.items())
+    return [Note("type-spelling", "", f"Read the types {listed}")] * bool(listed)
