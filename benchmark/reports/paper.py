@@ -86,9 +86,9 @@ class PaperStudy:
     def feature_counts(self) -> Table:
         counts = {g: fmean(r.details["features"] for r in row.runs) for g, row in self.rows.items()}
         rows = [[g, f"{n:,.0f}", f"{counts['CF'] / n:.1f}"] for g, n in counts.items()]
-        return Table(
-            "Distinct features in train", ["Group", "Features", "CF has, times as many"], rows
-        )
+        header = ["Group", "Features", "CF's, divided by these"]
+        note = "The paper found three times as many in CF."
+        return Table("Distinct features in train", header, rows, [note])
 
     def _claims(self, sample: int) -> Iterator[tuple[str, bool]]:
         runs = {group: row.runs[sample] for group, row in self.rows.items()}
