@@ -5,7 +5,7 @@ import platform
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -85,7 +85,7 @@ class Record:
     stored_at: float = field(default_factory=time.time)
 
     def score(self, split: str = "test") -> Score:
-        by_type = [astuple(score) for score in self.scores[split].values()]
+        by_type = [(s.gold, s.predicted, s.correct) for s in self.scores[split].values()]
         return Score(*map(sum, zip((0, 0, 0), *by_type, strict=True)))
 
 

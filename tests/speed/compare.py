@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -168,11 +169,53 @@ def sweep():
     ratio("a sweep of 96 runs, two jobs against one", two.seconds, one.seconds, note)
 
 
+def every_command():
+    """Seconds for the first command, a later one, and the Python function in a warm process."""
+    Path("million.conll").write_text(render(million_tokens(), "conll"), "utf-8")
+    for data in ("yoruba-sample", "yoruba", "million.conll"):
+        out, cache = f"all-{data}", {"BENCH_CACHE": str(Path(f"cache-{data}").resolve())}
+        test = benchmark.export(data, out=f"{out}-splits").files["test"]
+        table = {"dataset": data, "out": out}
+        calls = [
+            ("run", "run", [], {**table, "seeds": 1}),
+            ("curve", "curve", [], {**table, "seeds": 1, "fractions": "30,100"}),
+            ("import", "import_predictions", [test], {**table, "name": "x"}),
+            ("compare", "compare", ["crf", "x"], table),
+            ("errors", "errors", ["crf"], table),
+            ("leaderboard", "leaderboard", [], {"out": out}),
+            ("check", "check", [data], {}),
+            ("export", "export", [data], {"out": f"{out}/splits"}),
+            ("score", "score", [test, test], {}),
+            ("list", "available", [], {}),
+        ]
+        for name, function, arguments, options in calls:
+            words = [name, *arguments, *(f"--{key}={value}" for key, value in options.items())]
+            first, later = (bench(*words, **cache).seconds for _ in range(2))
+            started = time.perf_counter()
+            getattr(benchmark, function)(*arguments, **options)
+            print(
+                f"{data:14} {name:12} {first:6.2f} {later:6.2f} {time.perf_counter() - started:6.2f}"
+            )
+
+
 def neural():
-    print(python(HERE / "neural.py").output)
+    sys.stdout.flush()
+    subprocess.run([sys.executable, HERE / "neural.py"], check=True)
 
 
-JOBS = [training, command, score, tag, bootstrap, transfer, scale, sweep, curve, neural]
+JOBS = [
+    training,
+    command,
+    score,
+    tag,
+    bootstrap,
+    transfer,
+    scale,
+    sweep,
+    curve,
+    every_command,
+    neural,
+]
 
 if __name__ == "__main__":
     if (mirror := os.environ.get("BENCH_MIRROR")) and "://" not in mirror:

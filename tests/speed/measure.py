@@ -3,11 +3,18 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
+
+# A child starts with its parent's peak memory, so a small process starts the one that is measured.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=open("output.txt", "wb"), check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 class Usage(NamedTuple):
@@ -22,21 +29,17 @@ def python(*arguments, one_core=False, **environment):
         if one_core:
             os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
-    with Path("output.txt").open("wb") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
-            stdout=output,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, **environment},
-            preexec_fn=pin,
-        )
-        _, status, used = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-    if status:
-        raise SystemExit(f"Failed: {arguments}")
+    launched = subprocess.run(
+        [sys.executable, "-c", LAUNCHER, *map(str, arguments)],
+        env={**os.environ, **environment},
+        preexec_fn=pin,
+        capture_output=True,
+        text=True,
+    )
+    if launched.returncode:
+        raise SystemExit(f"Failed: {arguments}\n{launched.stderr[-2000:]}")
     with Path("output.txt").open(encoding="utf-8") as output:
-        return Usage(seconds, used.ru_maxrss / 1024, output.read(100_000))
+        return Usage(*map(float, launched.stdout.split()), output.read(100_000))
 
 
 def bench(*arguments, **options):
