@@ -12,6 +12,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from statistics import median
 
 import numpy as np
 import torch
@@ -166,13 +167,15 @@ SYSTEMS = {
 def measure(name, train, test, threads):
     torch.set_num_threads(threads)
     # The first pass is thrown away: it pays for imports and compilation.
-    for sentences in (train[:WARM_UP_SENTENCES], train):
+    passes = []
+    for sentences in (train[:WARM_UP_SENTENCES], train, train, train):
         model = SYSTEMS[name]()
         started = time.perf_counter()
         model.fit(sentences, [], Context(device="cpu", threads=threads))
         fitted = time.perf_counter()
         model.predict(test[: len(sentences)])
-        times = {"epoch": fitted - started, "predict": time.perf_counter() - fitted}
+        passes.append({"epoch": fitted - started, "predict": time.perf_counter() - fitted})
+    times = {what: median(one[what] for one in passes[1:]) for what in passes[0]}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {**times, "gigabytes": peak / 2 ** (30 if sys.platform == "darwin" else 20)}
 
