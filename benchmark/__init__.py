@@ -4,6 +4,7 @@ Every `bench` command is a function here. Names load on first use, to keep start
 """
 
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
     from benchmark.models.protocol import Context as Context
     from benchmark.models.protocol import ModelInfo as ModelInfo
     from benchmark.problems import BenchError as BenchError
+
+# Python started in a clone imports the clone, where `adapters` lies beside this package.
+if not Path(__file__).with_name("adapters").is_dir():
+    __path__.append(str(Path(__file__).parents[1]))
 
 _MODULES = {
     "api.analysis": ("compare", "errors"),

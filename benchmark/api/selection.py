@@ -32,7 +32,8 @@ def find_rows(
 ) -> tuple[Section, list[Row]]:
     board = load_board(store)
     sections = dataset_sections(board, dataset, options)
-    if not sections and (bundle := bundled_store()):
+    if not sections:
+        bundle = bundled_store()
         sections = dataset_sections(sections_of(bundle.records(), bundle, True), dataset, options)
     if not sections:
         tables = "; ".join(section.title for section in board) or "none"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.util import find_spec
+from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -126,11 +126,11 @@ class Section:
         }
 
 
-def bundled_store() -> Store | None:
-    """The published leaderboard, which is installed with the package."""
-    spec = find_spec("benchmark.published")
-    folders = list(spec.submodule_search_locations or ()) if spec else []
-    return Store(folders[0]) if folders else None
+def bundled_store() -> Store:
+    """The published leaderboard: inside an installed package, and beside it in a clone."""
+    package = Path(__file__).parents[1]
+    installed = package / "published"
+    return Store(installed if installed.is_dir() else package.parent / "leaderboard")
 
 
 def sections_of(records: Iterable[Record], store: Store, bundled: bool = False) -> list[Section]:
@@ -159,7 +159,8 @@ def sections_of(records: Iterable[Record], store: Store, bundled: bool = False) 
 
 def load_board(store: Store, baselines: bool = True) -> list[Section]:
     sections = sections_of((r for r in store.records() if r.spec.listed), store)
-    if baselines and (bundle := bundled_store()):
+    if baselines:
+        bundle = bundled_store()
         published = list(bundle.records({section.test_set.hash for section in sections}))
         for theirs in sections_of(published, bundle, bundled=True):
             for ours in sections:

@@ -22,8 +22,7 @@ which all runs share."""
 def refresh_board(store: Store) -> Path:
     """Rewrite the board, unless neither its records nor the code that draws it have changed."""
     with owned_files(store.root) as files:
-        bundle = bundled_store()
-        inputs = [*store.files(), *(bundle.files() if bundle else ())]
+        inputs = [*store.files(), *bundled_store().files()]
         inputs += sorted(Path(__file__).parent.glob("*.py"))
         state = digest([(path.name, path.stat().st_mtime_ns) for path in inputs])
         return files.keep_if_current(PAGE, state) or write_board(files, load_board(store), state)

@@ -26,7 +26,7 @@ ANNOTATIONS = {
     ("transfer", "1"): "2b63130678",
 }
 # torch's sums differ between machines, so these models are known by their code instead.
-NEURAL_CODE = (("1", "1", "1", "1", "1"), "65ae676add")
+NEURAL_CODE = (("1", "1", "1", "1", "1"), "6ea9fdfddf")
 
 
 def fingerprint(model, **options):

@@ -193,9 +193,8 @@ def every_command():
             first, later = (bench(*words, **cache).seconds for _ in range(2))
             started = time.perf_counter()
             getattr(benchmark, function)(*arguments, **options)
-            print(
-                f"{data:14} {name:12} {first:6.2f} {later:6.2f} {time.perf_counter() - started:6.2f}"
-            )
+            warm = time.perf_counter() - started
+            print(f"{data:14} {name:12} {first:6.2f} {later:6.2f} {warm:6.2f}")
 
 
 def neural():

@@ -55,7 +55,7 @@ def loading(what: str) -> Iterator[None]:
     except Exception as error:
         reason = " ".join(str(error).split())[:_LONGEST_REASON] or type(error).__name__
         raise BenchError(
-            f"Cannot load {what}. Check the name or path, and the network.\n{reason}"
+            f"Cannot load {what}. Check the name or path, and the network. {reason}"
         ) from error
 
 
