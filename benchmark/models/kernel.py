@@ -13,7 +13,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
-from numba import njit
+import platformdirs
+from numba import config, njit
 from numpy.typing import ArrayLike, NDArray
 
 from benchmark.features.encoder import FeatureArrays
@@ -45,7 +46,13 @@ def _compiled(function: _Function, **options: bool) -> _Function:
 
 
 def _entry(function: _Function) -> _Function:
-    return _compiled(function, cache=True)
+    # Cached beside this file, the code would outlive an uninstall and shadow the next install.
+    chosen = config.CACHE_DIR
+    config.CACHE_DIR = chosen or str(platformdirs.user_cache_path("nerbench") / "kernel")
+    try:
+        return _compiled(function, cache=True)
+    finally:
+        config.CACHE_DIR = chosen
 
 
 def _inner(function: _Function) -> _Function:
