@@ -73,7 +73,11 @@ def test_light_commands_import_nothing_heavy(here, arguments):
 
 
 def test_without_torch_the_crf_runs_and_a_neural_model_names_its_extra(corpus):
-    no_torch = "sys.modules['torch'] = None"
+    no_torch = """
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name == "torch" else find(name, *rest)
+"""
     assert python(no_torch, "run", "-d", corpus).returncode == 0
     done = python(no_torch, "run", "-d", corpus, "-m", "crf,bilstm-crf")
     assert done.returncode == 2
