@@ -97,7 +97,7 @@ class Predictions:
 
 @cache
 def _version(distribution: str) -> str:
-    return metadata.version(distribution)
+    return next((found.version for found in metadata.distributions(name=distribution)), "unknown")
 
 
 def library_versions() -> dict[str, str]:
