@@ -57,14 +57,8 @@ SYSTEM_OPTIONS = ("pos", "diacritics", "test_diacritics", *_LISTS)
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(ReadOptions):
     data_dir: str | None = None
-    columns: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    labels: str | None = None
-    unit: Unit | None = None
-    group: str | None = None
     map: tuple[str, ...] = ()
     folds: int | None = None
     language: str | None = None

@@ -1,7 +1,6 @@
 """Datasets however they were named, read on first use, with their types mapped."""
 
 import os
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +10,7 @@ from pathlib import Path
 from benchmark.corpus.characters import split_characters
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
 from benchmark.corpus.readers import read_corpus
+from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import UNSPLIT, Corpus, Sentence, digest
 from benchmark.experiments import registry
@@ -99,8 +99,7 @@ class Source:
 
 
 def _in_nfc(sentence: Sentence) -> Sentence:
-    tokens = tuple(unicodedata.normalize("NFC", token) for token in sentence.tokens)
-    return replace(sentence, tokens=tokens, spans=tuple(sentence.spans))
+    return replace(sentence, tokens=tuple(map(nfc, sentence.tokens)), spans=tuple(sentence.spans))
 
 
 def _check_shape(corpus: object, name: str) -> None:

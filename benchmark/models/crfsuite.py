@@ -3,16 +3,18 @@
 import json
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import pycrfsuite
 import sklearn_crfsuite
 
-from benchmark.corpus.schemes import decode, encode
+from benchmark.corpus.schemes import encode
 from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.features.encoder import UNSEEN, FeatureArrays, FeatureEncoder
 from benchmark.features.groups import templates_for
+from benchmark.models.confidence import ConfidentTagger, ScoredSpans, scored_spans
 from benchmark.models.protocol import Context
 
 _MODEL_FILE = "model.crfsuite"
@@ -35,7 +37,7 @@ def _as_strings(
         yield [by_word[word] + strings(context) for word, context in rows]
 
 
-class CRFSuite:
+class CRFSuite(ConfidentTagger):
     def __init__(self, features: str, c1: float, c2: float, iterations: int) -> None:
         self.features = features
         self.c1, self.c2, self.iterations = c1, c2, iterations
@@ -66,25 +68,14 @@ class CRFSuite:
         self.crf.fit(_as_strings(self.encoder.encode(train, fit=True), train), tags)
         context.details["features"] = self.encoder.feature_count
 
-    def predict(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
-        return [[span for span, _ in found] for found in self.predict_with_confidence(sentences)]
-
-    def predict_with_confidence(
-        self, sentences: Sequence[Sentence]
-    ) -> list[list[tuple[Span, float]]]:
+    def predict_with_confidence(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
         results = []
         for features in _as_strings(self.encoder.encode(sentences), sentences):
             tags = self.crf.predict_single(features)
             marginal = self.crf.tagger_.marginal
-            results.append(
-                [
-                    (
-                        Span(s.start, s.end, self.types[int(s.type)], s.repaired),
-                        min(1.0, *(marginal(tags[at], at) for at in range(s.start, s.end))),
-                    )
-                    for s in decode(tags)
-                ]
-            )
+            marginals = [min(1.0, marginal(tag, at)) for at, tag in enumerate(tags)]
+            found = scored_spans(tags, marginals, "BIO")
+            results.append([(replace(s, type=self.types[int(s.type)]), sure) for s, sure in found])
         return results
 
     def save(self, folder: Path) -> None:

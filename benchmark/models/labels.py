@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from benchmark.corpus.schemes import OUTSIDE, decode, encode, parse_tag
 from benchmark.corpus.types import Sentence, Span
 from benchmark.models import kernel
+from benchmark.models.confidence import ScoredSpans, scored_spans
 
 
 class SpanLabels:
@@ -46,19 +47,14 @@ class SpanLabels:
 
     def confident_spans(
         self, scores: kernel.Floats, lengths: Sequence[int], transitions: kernel.Floats
-    ) -> list[list[tuple[Span, float]]]:
+    ) -> list[ScoredSpans]:
         """The best spans, each with the lowest marginal probability among its labels."""
         path = kernel.best_paths(scores, lengths, transitions, self.allowed)
         marginals = kernel.marginals(scores, lengths, transitions, self.allowed)[1]
         chosen = marginals[np.arange(len(path)), path].clip(max=1).tolist()
-        return [
-            [(s, min(chosen[first + s.start : first + s.end])) for s in decode(tags, "BIOES")]
-            for first, tags in zip(
-                kernel.starts_of(lengths).tolist(),
-                names_by_sentence(self.names, path, lengths),
-                strict=False,
-            )
-        ]
+        bounds = pairwise(kernel.starts_of(lengths).tolist())
+        tagged = zip(names_by_sentence(self.names, path, lengths), bounds, strict=True)
+        return [scored_spans(tags, chosen[first:end], "BIOES") for tags, (first, end) in tagged]
 
 
 def names_by_sentence(

@@ -26,7 +26,7 @@ ANNOTATIONS = {
     ("transfer", "1"): "2b63130678",
 }
 # torch's sums differ between machines, so these models are known by their code instead.
-NEURAL_CODE = (("1", "1", "1", "1", "1"), "6ea9fdfddf")
+NEURAL_CODE = (("1", "1", "1", "1", "1"), "70837ff595")
 
 
 def fingerprint(model, **options):
@@ -63,5 +63,6 @@ def test_transfer(here):
 def test_neural_models():
     """If an edit changes no prediction, only the fingerprint changes."""
     names = ("bilstm-crf", "idcnn-crf", "flair", "transformer", "hf-tagger")
-    code = [path.read_text("utf-8") for path in sorted(ROOT.glob("benchmark/models/neural/*.py"))]
+    files = [*ROOT.glob("benchmark/models/neural/*.py"), ROOT / "benchmark/models/confidence.py"]
+    code = [path.read_text("utf-8") for path in sorted(files)]
     assert (tuple(find_model(n).info.version for n in names), digest(code)[:10]) == NEURAL_CODE

@@ -10,9 +10,9 @@ from flair.models import SequenceTagger
 
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.types import Sentence, entity_types
+from benchmark.models.confidence import ConfidentTagger, ScoredSpans, scored_spans
 from benchmark.models.labels import SpanLabels
 from benchmark.models.neural.batches import by_length
-from benchmark.models.neural.confidence import ConfidentTagger, ScoredSpans, scored_spans
 from benchmark.models.neural.flair_embeddings import language_model, learnt_embeddings, word_vectors
 from benchmark.models.neural.flair_trainer import (
     GOLD,

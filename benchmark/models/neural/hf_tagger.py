@@ -10,8 +10,8 @@ from transformers import AutoModelForTokenClassification
 
 from benchmark.corpus.schemes import OUTSIDE, Scheme, guess_scheme, parse_tag
 from benchmark.corpus.types import Sentence, entity_types
+from benchmark.models.confidence import ConfidentTagger, ScoredSpans, scored_spans
 from benchmark.models.neural.batches import by_length
-from benchmark.models.neural.confidence import ConfidentTagger, ScoredSpans, scored_spans
 from benchmark.models.neural.pretrained import Pretrained
 from benchmark.models.neural.runtime import torch_session
 from benchmark.models.protocol import Context

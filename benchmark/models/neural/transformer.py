@@ -13,9 +13,9 @@ from flair.models import SequenceTagger
 from transformers import AutoModel
 
 from benchmark.corpus.types import Sentence, entity_types
+from benchmark.models.confidence import ConfidentTagger, ScoredSpans
 from benchmark.models.labels import SpanLabels
 from benchmark.models.neural.batches import by_length
-from benchmark.models.neural.confidence import ConfidentTagger, ScoredSpans
 from benchmark.models.neural.flair_embeddings import attach, tokens_of
 from benchmark.models.neural.flair_trainer import (
     GOLD,
