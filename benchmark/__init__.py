@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from benchmark.api.training import run as run
     from benchmark.api.training import sweep as sweep
     from benchmark.corpus.dataset import Dataset as Dataset
-    from benchmark.corpus.readers import read_corpus as read_corpus
+    from benchmark.corpus.formats import read_corpus as read_corpus
     from benchmark.corpus.types import Corpus as Corpus
     from benchmark.corpus.types import Sentence as Sentence
     from benchmark.corpus.types import Span as Span
@@ -43,7 +43,7 @@ _MODULES = {
     "api.tagging": ("tag",),
     "api.training": ("curve", "run", "sweep"),
     "corpus.dataset": ("Dataset",),
-    "corpus.readers": ("read_corpus",),
+    "corpus.formats": ("read_corpus",),
     "corpus.types": ("Corpus", "Sentence", "Span"),
     "models.protocol": ("Context", "ModelInfo"),
     "problems": ("BenchError",),

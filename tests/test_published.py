@@ -7,10 +7,10 @@ import pytest
 
 import benchmark
 from benchmark.experiments.runner import Runner
-from benchmark.experiments.store import Store
 from benchmark.experiments.sweep import Sweep, read_plan
 from benchmark.experiments.workers import Execution
 from benchmark.reports.board import bundled_store, sections_of
+from benchmark.store.results import Store
 from support import ROOT, bench
 
 

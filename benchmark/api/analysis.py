@@ -12,14 +12,14 @@ from benchmark.evaluation import mistakes
 from benchmark.evaluation.scores import counted
 from benchmark.experiments.options import DataArguments, Options, check_count
 from benchmark.experiments.planning import parse_fraction
-from benchmark.experiments.records import Predictions, Record
 from benchmark.experiments.sources import find_source
-from benchmark.experiments.store import Store
 from benchmark.experiments.target import Target, train_and_test_parts
 from benchmark.problems import BenchError
 from benchmark.reports.analyses import error_blocks
 from benchmark.reports.board import Row
 from benchmark.reports.tables import Block, Table, interval, percent
+from benchmark.store.records import Predictions, Record
+from benchmark.store.results import Store
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from typing import Any, Unpack
 
 from benchmark.api.results import DEFAULT_OUT
 from benchmark.api.selection import dataset_sections
-from benchmark.experiments.files import OwnedFiles, owned_files
 from benchmark.experiments.options import DataArguments, Options
-from benchmark.experiments.store import Store
 from benchmark.problems import BenchError, log, unknown
 from benchmark.reports import paper, views
 from benchmark.reports.board import Section, load_board
 from benchmark.reports.exports import board_rows, write_exports
 from benchmark.reports.leaderboard import write_board
 from benchmark.reports.tables import Block
+from benchmark.store.files import OwnedFiles, owned_files
+from benchmark.store.results import Store
 
 
 @dataclass(frozen=True)

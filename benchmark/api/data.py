@@ -8,7 +8,6 @@ from benchmark.api.results import DEFAULT_OUT
 from benchmark.corpus.audit import Audit, audit
 from benchmark.corpus.schemes import Scheme
 from benchmark.corpus.writers import Format, render
-from benchmark.experiments.files import owned_files
 from benchmark.experiments.options import Arguments, DataArguments, Options, check_count
 from benchmark.experiments.planning import parse_fraction
 from benchmark.experiments.preparation import Preparation
@@ -18,6 +17,7 @@ from benchmark.problems import unknown
 from benchmark.reports.analyses import audit_blocks
 from benchmark.reports.plots import file_stem
 from benchmark.reports.tables import Block
+from benchmark.store.files import owned_files
 
 
 @dataclass(frozen=True)

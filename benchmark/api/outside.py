@@ -6,18 +6,18 @@ from typing import Unpack
 
 from benchmark.api.results import DEFAULT_OUT, Results, Run, tables_of
 from benchmark.corpus.download import fetch
-from benchmark.experiments.files import check_writable
 from benchmark.experiments.importing import Submission, import_submission
 from benchmark.experiments.options import DataArguments, Names, Options, command_line, split_names
 from benchmark.experiments.planning import parse_fraction
-from benchmark.experiments.records import Record
 from benchmark.experiments.sources import find_source, find_sources
-from benchmark.experiments.store import Store
 from benchmark.experiments.target import Target
 from benchmark.problems import BenchError
 from benchmark.reports.analyses import score_table
 from benchmark.reports.leaderboard import refresh_board
 from benchmark.reports.tables import Block
+from benchmark.store.files import check_writable
+from benchmark.store.records import Record
+from benchmark.store.results import Store
 
 
 def import_predictions(

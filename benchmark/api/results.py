@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.experiments.planning import Task
-from benchmark.experiments.records import Record, Spec
 from benchmark.experiments.runner import Outcome
-from benchmark.experiments.store import Store
 from benchmark.reports import views
 from benchmark.reports.board import sections_of
 from benchmark.reports.tables import Block, Table, percent
+from benchmark.store.records import Record, Spec
+from benchmark.store.results import Store
 
 DEFAULT_OUT = "results"
 _MOST_TABLES_IN_FULL = 3

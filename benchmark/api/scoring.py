@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from benchmark.corpus.readers import read_scored
+from benchmark.corpus.formats import read_scored
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import entity_types, log_notes

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchmark.experiments.options import TEST_SET_OPTIONS, Options
 from benchmark.experiments.sources import find_source
-from benchmark.experiments.store import Store
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.problems import BenchError, unknown
 from benchmark.reports.board import Row, Section, bundled_store, load_board, sections_of
+from benchmark.store.results import Store
 
 
 def dataset_sections(

@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmark.corpus.readers import stream_untagged
-from benchmark.corpus.readers.untagged import Input, Untagged, split_texts
+from benchmark.corpus.formats import stream_untagged
+from benchmark.corpus.formats.untagged import Input, Untagged, split_texts
 from benchmark.corpus.types import Sentence, Span
 from benchmark.experiments.saving import SavedModel
 

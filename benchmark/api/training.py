@@ -7,7 +7,6 @@ from typing import Any, Unpack
 
 from benchmark.api.outside import import_published
 from benchmark.api.results import DEFAULT_OUT, Results, dry_results, runs_of, tables_of
-from benchmark.experiments.files import check_writable
 from benchmark.experiments.options import Arguments, Names, Options, check_count
 from benchmark.experiments.planning import (
     CURVE_FRACTIONS,
@@ -19,7 +18,6 @@ from benchmark.experiments.planning import (
 from benchmark.experiments.runner import Failure, Progress, Runner
 from benchmark.experiments.saving import run_and_save
 from benchmark.experiments.sources import find_sources
-from benchmark.experiments.store import Store
 from benchmark.experiments.sweep import Sweep, read_plan
 from benchmark.experiments.systems import GivenSettings, find_systems
 from benchmark.experiments.target import Target
@@ -28,6 +26,8 @@ from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.problems import BenchError, unknown
 from benchmark.reports import paper
 from benchmark.reports.leaderboard import refresh_board
+from benchmark.store.files import check_writable
+from benchmark.store.results import Store
 
 
 class ExecutionArguments(Arguments, total=False):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from benchmark.corpus.formats.files import Records, open_file, parse
+from benchmark.corpus.formats.lineup import fold, line_up, other_text, unpaired
+from benchmark.corpus.formats.options import DEFAULTS, ReadOptions
+from benchmark.corpus.formats.records import UNKNOWN_TOKEN, field_text, record_mentions
+from benchmark.corpus.formats.sentences import build, gc_paused
+from benchmark.corpus.formats.tagged import Tagged
+from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.matching import match_mentions, squeeze
-from benchmark.corpus.readers.files import Records, open_file, parse
-from benchmark.corpus.readers.lineup import fold, line_up, other_text, unpaired
-from benchmark.corpus.readers.options import DEFAULTS, ReadOptions
-from benchmark.corpus.readers.records import UNKNOWN_TOKEN, field_text, record_mentions
-from benchmark.corpus.readers.sentences import build, gc_paused
-from benchmark.corpus.readers.tagged import Tagged
-from benchmark.corpus.readers.text import quoted
 from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
 from benchmark.corpus.types import Note, Sentence, Span, Unit
 from benchmark.problems import BenchError

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from benchmark.corpus.download import PinnedFile, fetch
-from benchmark.corpus.readers import ReadOptions, read_splits
+from benchmark.corpus.formats import ReadOptions, read_splits
 from benchmark.corpus.types import Corpus, Unit
 
 

@@ -6,7 +6,7 @@ Only tokens are passed in, so the rule cannot favour a reading that gold agrees 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from benchmark.corpus.readers.mentions import Mention, trim, with_true_offsets
+from benchmark.corpus.formats.mentions import Mention, trim, with_true_offsets
 from benchmark.corpus.tokenize import Offsets, nfc
 from benchmark.corpus.types import Span
 

@@ -7,6 +7,7 @@ from typing import Literal
 from benchmark.corpus.types import Span
 
 Scheme = Literal["BIO", "IOB1", "BIOES", "BILOU", "BMES"]
+ScoredSpans = list[tuple[Span, float]]
 
 OUTSIDE = "O"
 
@@ -76,3 +77,10 @@ def encode(spans: Iterable[Span], length: int, scheme: Scheme = "BIO") -> list[s
             prefixes = "B" + prefixes[1:]
         tags[span.start : span.end] = [f"{prefix}-{span.type}" for prefix in prefixes]
     return tags
+
+
+def scored_spans(
+    tags: Sequence[str], probabilities: Sequence[float], scheme: Scheme
+) -> ScoredSpans:
+    """A span is as sure as its least sure tag."""
+    return [(span, min(probabilities[span.start : span.end])) for span in decode(tags, scheme)]

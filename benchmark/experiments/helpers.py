@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.download import cache_folder, fetch, file_sha256
-from benchmark.corpus.readers import read_pos
+from benchmark.corpus.formats import read_pos
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import UNSPLIT, Sentence, digest, entity_types
@@ -97,7 +97,7 @@ def gazetteer_helper(target: Target) -> Helper:
     unit, encoding = target.corpus.unit, target.source.options.encoding
 
     def train() -> Annotator:
-        from benchmark.corpus.readers.name_lists import read_names
+        from benchmark.corpus.formats.name_lists import read_names
         from benchmark.models.gazetteer import Gazetteer
 
         return Gazetteer.train(

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from benchmark.corpus import splitting
 from benchmark.corpus.alignment import read_predictions
-from benchmark.corpus.readers import ReadOptions
+from benchmark.corpus.formats import ReadOptions
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import Sentence, digest, log_notes
-from benchmark.experiments.records import Predictions, Record, Spec, library_versions
-from benchmark.experiments.store import Store
 from benchmark.experiments.target import Target, sentence_ids
 from benchmark.problems import BenchError, log
+from benchmark.store.records import Predictions, Record, Spec, library_versions
+from benchmark.store.results import Store
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from typing import Any
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Span, Unit
 from benchmark.experiments.plugins import describe_failure
-from benchmark.experiments.records import library_versions
 from benchmark.experiments.systems import System, files_of
 from benchmark.experiments.validation import checked_spans
 from benchmark.models.protocol import Context, Saveable
 from benchmark.problems import BenchError
+from benchmark.store.records import library_versions
 
 Files = Mapping[str, bytes]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, get_args
 
 from benchmark.corpus.diacritics import Diacritics
-from benchmark.corpus.readers import ReadOptions
+from benchmark.corpus.formats import ReadOptions
 from benchmark.corpus.types import Unit
 from benchmark.problems import BenchError, unknown
 

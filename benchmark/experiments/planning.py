@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from benchmark.corpus.types import digest
 from benchmark.experiments.options import command_line, split_names
 from benchmark.experiments.preparation import Preparation, preparations
-from benchmark.experiments.records import Spec
 from benchmark.experiments.systems import System
 from benchmark.experiments.target import Target
 from benchmark.features import groups
 from benchmark.problems import BenchError
+from benchmark.store.records import Spec
 
 CURVE_FRACTIONS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 DEFAULT_SEEDS = 3

@@ -10,10 +10,10 @@ from typing import Any
 
 from benchmark.experiments.job import Files, Job, JobResult, read_files
 from benchmark.experiments.planning import Task
-from benchmark.experiments.records import Predictions, Record, Spec
-from benchmark.experiments.store import Store
 from benchmark.experiments.workers import Execution, Workers, open_workers
 from benchmark.problems import BenchError, log
+from benchmark.store.records import Predictions, Record, Spec
+from benchmark.store.results import Store
 
 Progress = Callable[[int, int, float], None]
 """Is told the runs that are done, all that are to do, and the share of the work that is done."""

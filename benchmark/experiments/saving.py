@@ -7,18 +7,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from benchmark.corpus.types import Sentence, Span, Unit
-from benchmark.experiments.files import OwnedFiles, check_writable, owned_files
 from benchmark.experiments.job import Files, read_files
 from benchmark.experiments.model_entries import find_model, from_plugin
 from benchmark.experiments.pipeline import Pipeline, load_annotator
 from benchmark.experiments.planning import Task
 from benchmark.experiments.plugins import PluginFile, describe_failure
-from benchmark.experiments.records import Record
 from benchmark.experiments.runner import Outcome, Runner
 from benchmark.experiments.systems import System
 from benchmark.experiments.validation import checked_spans
 from benchmark.models.protocol import Confident, Context, Model, Saveable
 from benchmark.problems import BenchError, log, require_extra
+from benchmark.store.files import OwnedFiles, check_writable, owned_files
+from benchmark.store.records import Record
 
 FORMAT = 1
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmark.corpus.characters import split_characters
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
-from benchmark.corpus.readers import read_corpus
+from benchmark.corpus.formats import read_corpus
 from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import UNSPLIT, Corpus, Sentence, digest

@@ -12,8 +12,8 @@ from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import UNSPLIT, Corpus, digest, hash_sentences, log_notes
 from benchmark.evaluation.scores import Evaluation, counted, evaluate
 from benchmark.experiments.options import TEST_SET_OPTIONS
-from benchmark.experiments.records import Predictions, Record, Spec, TestSet
 from benchmark.experiments.sources import Source
+from benchmark.store.records import Predictions, Record, Spec, TestSet
 
 FOLD = "fold"
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from benchmark.corpus.types import Sentence
 from benchmark.features.encoder import UNSEEN, FeatureEncoder
 from benchmark.features.groups import Template
-from benchmark.models import kernel
-from benchmark.models.kernel import Floats
+from benchmark.linear_chain import kernel
+from benchmark.linear_chain.kernel import Floats
 from benchmark.problems import BenchError
 
 _INITIAL_SQUARES = 0.5

@@ -3,17 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from benchmark.corpus.schemes import Scheme, decode
+from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence, Span
-
-ScoredSpans = list[tuple[Span, float]]
-
-
-def scored_spans(
-    tags: Sequence[str], probabilities: Sequence[float], scheme: Scheme
-) -> ScoredSpans:
-    """A span is as sure as its least sure tag."""
-    return [(span, min(probabilities[span.start : span.end])) for span in decode(tags, scheme)]
 
 
 def without_scores(found: Sequence[ScoredSpans]) -> list[tuple[Span, ...]]:

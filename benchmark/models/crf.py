@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.features.groups import templates_for
+from benchmark.linear_chain.kernel import Floats
+from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.chain import Chain, Recipe, train_chain, warm_up
-from benchmark.models.kernel import Floats
-from benchmark.models.labels import SpanLabels
 from benchmark.models.protocol import Context
 
 

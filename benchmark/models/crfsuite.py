@@ -10,11 +10,11 @@ from pathlib import Path
 import pycrfsuite
 import sklearn_crfsuite
 
-from benchmark.corpus.schemes import encode
+from benchmark.corpus.schemes import ScoredSpans, encode, scored_spans
 from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.features.encoder import UNSEEN, FeatureArrays, FeatureEncoder
 from benchmark.features.groups import templates_for
-from benchmark.models.confidence import ConfidentTagger, ScoredSpans, scored_spans
+from benchmark.models.confidence import ConfidentTagger
 from benchmark.models.protocol import Context
 
 _MODEL_FILE = "model.crfsuite"

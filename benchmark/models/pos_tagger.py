@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.features.groups import DEFAULT_GROUP, templates_for
-from benchmark.models import kernel
+from benchmark.linear_chain import kernel
+from benchmark.linear_chain.labels import names_by_sentence
 from benchmark.models.chain import Chain, Recipe, train_chain
-from benchmark.models.labels import names_by_sentence
 
 _RECIPE = Recipe(epochs=6, rate=0.2, dropout=0.3, lexical_dropout=0.2)
 

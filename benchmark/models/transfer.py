@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.corpus.types import Prior, Sentence, Unit
-from benchmark.models import kernel
+from benchmark.linear_chain import kernel
 from benchmark.models.catalogue import CRF
 from benchmark.models.crf import FeatureCRF
 from benchmark.models.name_list import NameList

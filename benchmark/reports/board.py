@@ -9,8 +9,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from benchmark.evaluation.scores import Evaluation, Score
-from benchmark.experiments.records import Record, Spec, TestSet
-from benchmark.experiments.store import Store
+from benchmark.store.records import Record, Spec, TestSet
+from benchmark.store.results import Store
 
 if TYPE_CHECKING:
     from benchmark.evaluation.forecast import Forecast

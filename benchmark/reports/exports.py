@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from benchmark.experiments.files import OwnedFiles
 from benchmark.reports import latex, plots, views
 from benchmark.reports.board import Row, Section
 from benchmark.reports.leaderboard import write_section_curves
 from benchmark.reports.tables import Table, mean_and_sd
+from benchmark.store.files import OwnedFiles
 
 _FOLDER = "export/"
 

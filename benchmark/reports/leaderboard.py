@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmark.corpus.types import digest
-from benchmark.experiments.files import OwnedFiles, owned_files
-from benchmark.experiments.store import Store
 from benchmark.reports import markdown, plots, views
 from benchmark.reports.board import Section, bundled_store, load_board
+from benchmark.store.files import OwnedFiles, owned_files
+from benchmark.store.results import Store
 
 PAGE = "LEADERBOARD.md"
 _PLOTS = "plots/"

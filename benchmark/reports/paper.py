@@ -6,14 +6,14 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmark.evaluation.scores import Score
-from benchmark.experiments.files import owned_files
-from benchmark.experiments.records import Record
-from benchmark.experiments.store import Store
 from benchmark.problems import BenchError
 from benchmark.reports import markdown, plots
 from benchmark.reports.board import Row
 from benchmark.reports.tables import Block, Table, mean_and_sd, percent
 from benchmark.reports.views import MEASURES
+from benchmark.store.files import owned_files
+from benchmark.store.records import Record
+from benchmark.store.results import Store
 
 NAME = "yoruba-paper"
 

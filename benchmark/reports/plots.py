@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.types import digest
-from benchmark.experiments.files import OwnedFiles
 from benchmark.reports.board import Row
 from benchmark.reports.tables import percent, visible
 from benchmark.reports.views import MEASURES, Matrix
+from benchmark.store.files import OwnedFiles
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmark.corpus.readers import ReadOptions, read_corpus
+from benchmark.corpus.formats import ReadOptions, read_corpus
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from benchmark.corpus.alignment import read_predictions
-from benchmark.corpus.readers import ReadOptions, read_corpus
+from benchmark.corpus.formats import ReadOptions, read_corpus
 from benchmark.corpus.types import Sentence, Span
 from benchmark.corpus.writers import render
 from benchmark.problems import BenchError

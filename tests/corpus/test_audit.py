@@ -4,7 +4,7 @@ from dataclasses import asdict
 import pytest
 
 from benchmark.corpus.audit import audit, overlapping
-from benchmark.corpus.readers import ReadOptions, read_corpus, read_pos
+from benchmark.corpus.formats import ReadOptions, read_corpus, read_pos
 
 
 def test_counts_and_findings(write):

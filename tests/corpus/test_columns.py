@@ -5,7 +5,7 @@ import datetime
 import openpyxl
 import pytest
 
-from benchmark.corpus.readers import ReadOptions, read_corpus, read_pos, read_splits
+from benchmark.corpus.formats import ReadOptions, read_corpus, read_pos, read_splits
 from benchmark.corpus.types import Sentence, Span
 from benchmark.problems import BenchError
 

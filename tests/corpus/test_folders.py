@@ -1,6 +1,6 @@
 import pytest
 
-from benchmark.corpus.readers import read_corpus
+from benchmark.corpus.formats import read_corpus
 from benchmark.problems import BenchError
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmark.corpus.alignment import read_predictions
-from benchmark.corpus.readers import ReadOptions, read_corpus, read_scored
+from benchmark.corpus.formats import ReadOptions, read_corpus, read_scored
 from benchmark.problems import BenchError
 
 INPUTS = Path(__file__).with_name("inputs")

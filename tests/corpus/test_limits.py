@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmark.corpus import limits
-from benchmark.corpus.readers import read_corpus
+from benchmark.corpus.formats import read_corpus
 from benchmark.problems import BenchError
 
 LONG = limits.SENTENCE_TOKENS + 1

@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from benchmark.corpus.readers import ReadOptions, read_corpus
+from benchmark.corpus.formats import ReadOptions, read_corpus
 from benchmark.corpus.types import Sentence, Span
 from benchmark.problems import BenchError
 

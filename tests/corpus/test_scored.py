@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmark.corpus.readers import ReadOptions, read_scored
+from benchmark.corpus.formats import ReadOptions, read_scored
 from benchmark.corpus.types import Span
 from benchmark.problems import BenchError
 

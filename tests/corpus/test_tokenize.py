@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark.corpus.readers import stream_untagged
+from benchmark.corpus.formats import stream_untagged
 from benchmark.corpus.tokenize import tokenize
 
 

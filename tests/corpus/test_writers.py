@@ -10,7 +10,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 from seqeval.scheme import IOB2, IOBES, Entities
 
 from benchmark.corpus.alignment import read_predictions
-from benchmark.corpus.readers import ReadOptions, read_corpus
+from benchmark.corpus.formats import ReadOptions, read_corpus
 from benchmark.corpus.schemes import Scheme, decode, encode
 from benchmark.corpus.types import Sentence, Span
 from benchmark.corpus.writers import Format, render

@@ -7,7 +7,7 @@ import pytest
 import benchmark
 from benchmark import BenchError
 from benchmark.experiments.planning import parse_fractions
-from benchmark.experiments.store import Store
+from benchmark.store.results import Store
 from support import bench, bench_json, made_up, scores, write, write_splits
 
 

@@ -10,8 +10,8 @@ import benchmark
 from benchmark import BenchError
 from benchmark.experiments.options import Options
 from benchmark.experiments.sources import find_source
-from benchmark.experiments.store import Store
 from benchmark.experiments.target import Target
+from benchmark.store.results import Store
 from support import bench, command, write_splits
 
 

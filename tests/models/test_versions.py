@@ -11,8 +11,8 @@ from benchmark.experiments import helpers
 from benchmark.experiments.model_entries import find_model
 from benchmark.experiments.options import Options
 from benchmark.experiments.sources import find_source
-from benchmark.experiments.store import Store
 from benchmark.models.pos_tagger import PosTagger
+from benchmark.store.results import Store
 from support import ROOT, made_up, write
 
 PREDICTIONS = {

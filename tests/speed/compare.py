@@ -18,7 +18,7 @@ from seqeval.metrics import f1_score
 import benchmark
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.writers import render
-from benchmark.experiments.store import Store
+from benchmark.store.results import Store
 
 PLAIN = HERE / "plain_crfsuite.py"
 SOURCES = "masakhaner:all,masakhaner2:bam+bbj+fon+hau+ibo+kin+lug+luo+nya+pcm+swa+wol+xho+yor"

@@ -24,7 +24,7 @@ from benchmark.experiments.options import Options
 from benchmark.experiments.preparation import Preparation
 from benchmark.experiments.sources import find_source
 from benchmark.experiments.target import Target
-from benchmark.models.labels import SpanLabels
+from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.neural import catalogue
 from benchmark.models.neural.encoders import DILATIONS
 from benchmark.models.protocol import Context

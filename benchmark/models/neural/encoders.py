@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from benchmark.models.kernel import Integers, starts_of
+from benchmark.linear_chain.kernel import Integers, starts_of
 from benchmark.models.neural.layers import Dropout, RowConvolution, rounded_up
 
 DILATIONS = (1, 2, 4)

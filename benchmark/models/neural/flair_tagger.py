@@ -8,10 +8,10 @@ import torch
 from flair.embeddings import StackedEmbeddings
 from flair.models import SequenceTagger
 
-from benchmark.corpus.schemes import OUTSIDE
+from benchmark.corpus.schemes import OUTSIDE, ScoredSpans, scored_spans
 from benchmark.corpus.types import Sentence, entity_types
-from benchmark.models.confidence import ConfidentTagger, ScoredSpans, scored_spans
-from benchmark.models.labels import SpanLabels
+from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.confidence import ConfidentTagger
 from benchmark.models.neural.batches import by_length
 from benchmark.models.neural.flair_embeddings import language_model, learnt_embeddings, word_vectors
 from benchmark.models.neural.flair_trainer import (

@@ -16,8 +16,9 @@ from flair.samplers import FlairSampler
 from flair.trainers import ModelTrainer
 from flair.trainers.plugins import TrainerPlugin
 
+from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence
-from benchmark.models.confidence import ScoredSpans, without_scores
+from benchmark.models.confidence import without_scores
 from benchmark.models.neural.batches import fitting_batch_size, shuffled_by_length
 from benchmark.models.neural.runtime import torch_session
 from benchmark.models.neural.stopping import BestEpoch

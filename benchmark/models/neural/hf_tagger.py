@@ -8,9 +8,16 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForTokenClassification
 
-from benchmark.corpus.schemes import OUTSIDE, Scheme, guess_scheme, parse_tag
+from benchmark.corpus.schemes import (
+    OUTSIDE,
+    Scheme,
+    ScoredSpans,
+    guess_scheme,
+    parse_tag,
+    scored_spans,
+)
 from benchmark.corpus.types import Sentence, entity_types
-from benchmark.models.confidence import ConfidentTagger, ScoredSpans, scored_spans
+from benchmark.models.confidence import ConfidentTagger
 from benchmark.models.neural.batches import by_length
 from benchmark.models.neural.pretrained import Pretrained
 from benchmark.models.neural.runtime import torch_session

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmark.models.kernel import Integers, starts_of
+from benchmark.linear_chain.kernel import Integers, starts_of
 from benchmark.models.neural.layers import RowConvolution, keep_mask, rounded_up
 from benchmark.models.neural.vectors import WordVectors
 from benchmark.models.neural.vocabulary import UNKNOWN, Encoded, Vocabulary

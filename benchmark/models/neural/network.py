@@ -7,9 +7,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from benchmark.models import kernel
-from benchmark.models.kernel import Floats, Integers
-from benchmark.models.labels import SpanLabels
+from benchmark.linear_chain import kernel
+from benchmark.linear_chain.kernel import Floats, Integers
+from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.neural.batches import by_length
 from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
 from benchmark.models.neural.inputs import Batch, InputLayer

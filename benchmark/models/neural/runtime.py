@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmark.models.kernel import Floats
+from benchmark.linear_chain.kernel import Floats
 from benchmark.models.protocol import Context
 from benchmark.problems import BenchError, unknown
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from benchmark.corpus.types import Sentence, Span, entity_types
-from benchmark.models.kernel import Floats
-from benchmark.models.labels import SpanLabels
+from benchmark.linear_chain.kernel import Floats
+from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
 from benchmark.models.neural.inputs import InputLayer
 from benchmark.models.neural.network import Encoder, Network

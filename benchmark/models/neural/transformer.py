@@ -12,9 +12,10 @@ from flair.embeddings import TokenEmbeddings
 from flair.models import SequenceTagger
 from transformers import AutoModel
 
+from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence, entity_types
-from benchmark.models.confidence import ConfidentTagger, ScoredSpans
-from benchmark.models.labels import SpanLabels
+from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.confidence import ConfidentTagger
 from benchmark.models.neural.batches import by_length
 from benchmark.models.neural.flair_embeddings import attach, tokens_of
 from benchmark.models.neural.flair_trainer import (

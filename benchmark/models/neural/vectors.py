@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.types import Sentence
-from benchmark.models.kernel import Floats
+from benchmark.linear_chain.kernel import Floats
 from benchmark.models.protocol import Context
 from benchmark.problems import BenchError, log
 

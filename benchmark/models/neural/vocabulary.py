@@ -10,7 +10,7 @@ import numpy as np
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.features.groups import POS
 from benchmark.features.parts import WORD, WordParts
-from benchmark.models.kernel import Integers, starts_of
+from benchmark.linear_chain.kernel import Integers, starts_of
 
 UNKNOWN = 0
 """The row of every value that training did not see. It stays zero."""

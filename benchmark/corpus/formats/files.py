@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from benchmark.corpus.readers.body import Body, find_body
-from benchmark.corpus.readers.columns import read_columns
-from benchmark.corpus.readers.grid import Grid, text_grid
-from benchmark.corpus.readers.json_records import Record, json_records, looks_like_json
-from benchmark.corpus.readers.keys import Keys, find_keys
-from benchmark.corpus.readers.options import Layer, ReadOptions
-from benchmark.corpus.readers.records import read_records
-from benchmark.corpus.readers.sentence_rows import has_sentence_rows, sentence_rows
-from benchmark.corpus.readers.sheets import WORKBOOK_SUFFIXES, sheet_grid
-from benchmark.corpus.readers.tagged import Tagged
-from benchmark.corpus.readers.text import read_pieces, within_file_limit
+from benchmark.corpus.formats.body import Body, find_body
+from benchmark.corpus.formats.columns import read_columns
+from benchmark.corpus.formats.grid import Grid, text_grid
+from benchmark.corpus.formats.json_records import Record, json_records, looks_like_json
+from benchmark.corpus.formats.keys import Keys, find_keys
+from benchmark.corpus.formats.options import Layer, ReadOptions
+from benchmark.corpus.formats.records import read_records
+from benchmark.corpus.formats.sentence_rows import has_sentence_rows, sentence_rows
+from benchmark.corpus.formats.sheets import WORKBOOK_SUFFIXES, sheet_grid
+from benchmark.corpus.formats.tagged import Tagged
+from benchmark.corpus.formats.text import read_pieces, within_file_limit
 from benchmark.problems import BenchError
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}

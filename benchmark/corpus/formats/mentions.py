@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from benchmark.corpus.diacritics import strip_marks
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.tokenize import Offsets, nfc, token_offsets
 from benchmark.corpus.types import Span, Unit

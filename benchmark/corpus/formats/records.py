@@ -8,13 +8,13 @@ from typing import Any
 
 from benchmark.corpus import limits
 from benchmark.corpus.diacritics import letters
-from benchmark.corpus.readers.json_records import Record
-from benchmark.corpus.readers.keys import Keys
-from benchmark.corpus.readers.mentions import Mention, Remark, cut_and_tag, parse_mentions
-from benchmark.corpus.readers.roles import names_for
-from benchmark.corpus.readers.tagged import Column, Tagged, notes_at
-from benchmark.corpus.readers.tags import split_tags, standard_tag
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.json_records import Record
+from benchmark.corpus.formats.keys import Keys
+from benchmark.corpus.formats.mentions import Mention, Remark, cut_and_tag, parse_mentions
+from benchmark.corpus.formats.roles import names_for
+from benchmark.corpus.formats.tagged import Column, Tagged, notes_at
+from benchmark.corpus.formats.tags import split_tags, standard_tag
+from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.schemes import decode
 from benchmark.corpus.tokenize import Offsets, is_unspaced, nfc
 from benchmark.corpus.types import Unit

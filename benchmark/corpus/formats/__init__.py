@@ -4,10 +4,10 @@ A file becomes a `Grid` of token rows or a stream of sentence `Record`s. Either 
 `Tagged` columns, from which `sentences.build` makes checked sentences.
 """
 
-from benchmark.corpus.readers.corpora import read_corpus, read_pos, read_splits
-from benchmark.corpus.readers.options import ReadOptions
-from benchmark.corpus.readers.scored import read_scored
-from benchmark.corpus.readers.untagged import stream_untagged
+from benchmark.corpus.formats.corpora import read_corpus, read_pos, read_splits
+from benchmark.corpus.formats.options import ReadOptions
+from benchmark.corpus.formats.scored import read_scored
+from benchmark.corpus.formats.untagged import stream_untagged
 
 __all__ = [
     "ReadOptions",

@@ -4,7 +4,7 @@ import csv
 from itertools import chain
 from pathlib import Path
 
-from benchmark.corpus.readers.text import line_batches, read_pieces, within_file_limit
+from benchmark.corpus.formats.text import line_batches, read_pieces, within_file_limit
 from benchmark.corpus.tokenize import tokenize
 from benchmark.corpus.types import Unit
 from benchmark.problems import BenchError

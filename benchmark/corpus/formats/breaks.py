@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from benchmark.corpus.readers.body import DOCSTART, Body
-from benchmark.corpus.readers.layout import Layout
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.body import DOCSTART, Body
+from benchmark.corpus.formats.layout import Layout
+from benchmark.corpus.formats.text import quoted
 from benchmark.problems import BenchError
 
 Bounds = list[tuple[int, int]]

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import repeat
 
 from benchmark.corpus import limits
-from benchmark.corpus.readers.tagged import Column, Tagged, notes_at
-from benchmark.corpus.readers.tags import decode_column
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.tagged import Column, Tagged, notes_at
+from benchmark.corpus.formats.tags import decode_column
+from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.schemes import Scheme
 from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.types import Note, Sentence

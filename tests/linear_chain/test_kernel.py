@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from benchmark.models import kernel
-from benchmark.models.labels import SpanLabels
+from benchmark.linear_chain import kernel
+from benchmark.linear_chain.labels import SpanLabels
 
 
 @st.composite

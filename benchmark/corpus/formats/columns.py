@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from benchmark.corpus.readers.body import DOCSTART, Body
-from benchmark.corpus.readers.breaks import Bounds, sentence_bounds
-from benchmark.corpus.readers.grid import Row
-from benchmark.corpus.readers.layout import CONLLU_WIDTH, Layout, find_layout
-from benchmark.corpus.readers.options import Layer, ReadOptions
-from benchmark.corpus.readers.roles import plain_name
-from benchmark.corpus.readers.sentences import check_lengths
-from benchmark.corpus.readers.tagged import Column, Tagged, notes_at
-from benchmark.corpus.readers.tags import PLACEHOLDERS, standard_tag
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.body import DOCSTART, Body
+from benchmark.corpus.formats.breaks import Bounds, sentence_bounds
+from benchmark.corpus.formats.grid import Row
+from benchmark.corpus.formats.layout import CONLLU_WIDTH, Layout, find_layout
+from benchmark.corpus.formats.options import Layer, ReadOptions
+from benchmark.corpus.formats.roles import plain_name
+from benchmark.corpus.formats.sentences import check_lengths
+from benchmark.corpus.formats.tagged import Column, Tagged, notes_at
+from benchmark.corpus.formats.tags import PLACEHOLDERS, standard_tag
+from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.types import Note
 from benchmark.problems import BenchError, unknown
 

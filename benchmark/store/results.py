@@ -11,10 +11,10 @@ from pathlib import Path
 
 from benchmark.corpus.types import Corpus, Sentence, Span, digest
 from benchmark.evaluation.scores import Evaluation
-from benchmark.experiments import records
-from benchmark.experiments.files import write_atomically
-from benchmark.experiments.records import Predictions, Record, Spec
 from benchmark.problems import BenchError, log
+from benchmark.store import records
+from benchmark.store.files import write_atomically
+from benchmark.store.records import Predictions, Record, Spec
 
 _RUN_FILE = re.compile(r"([0-9a-f]{8})-([0-9a-f]{20})-[0-9a-f]{8}\.jsonl\.gz")
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)

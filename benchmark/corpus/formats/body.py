@@ -7,10 +7,10 @@ from functools import partial
 from itertools import islice
 
 from benchmark.corpus import limits
-from benchmark.corpus.readers.grid import Grid, Row
-from benchmark.corpus.readers.roles import roles_by_name, roles_from_header
-from benchmark.corpus.readers.tagged import Column
-from benchmark.corpus.readers.tags import standard_tag
+from benchmark.corpus.formats.grid import Grid, Row
+from benchmark.corpus.formats.roles import roles_by_name, roles_from_header
+from benchmark.corpus.formats.tagged import Column
+from benchmark.corpus.formats.tags import standard_tag
 from benchmark.corpus.types import Note
 from benchmark.problems import BenchError
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from benchmark.corpus.readers.body import Body
-from benchmark.corpus.readers.json_records import Record
-from benchmark.corpus.readers.roles import column_items, is_positional
-from benchmark.corpus.readers.tags import split_tags, standard_tag
+from benchmark.corpus.formats.body import Body
+from benchmark.corpus.formats.json_records import Record
+from benchmark.corpus.formats.roles import column_items, is_positional
+from benchmark.corpus.formats.tags import split_tags, standard_tag
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 # As Python and numpy print them; numpy leaves the commas out.

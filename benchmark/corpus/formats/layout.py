@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from benchmark.corpus.readers.body import Body
-from benchmark.corpus.readers.options import Layer, ReadOptions
-from benchmark.corpus.readers.roles import (
+from benchmark.corpus.formats.body import Body
+from benchmark.corpus.formats.options import Layer, ReadOptions
+from benchmark.corpus.formats.roles import (
     Roles,
     column_items,
     column_named,
@@ -17,8 +17,8 @@ from benchmark.corpus.readers.roles import (
     roles_from_header,
     roles_in_order,
 )
-from benchmark.corpus.readers.tags import INTEGER_TAG, PLACEHOLDERS, holds_chunks, holds_tags
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.tags import INTEGER_TAG, PLACEHOLDERS, holds_chunks, holds_tags
+from benchmark.corpus.formats.text import quoted
 from benchmark.problems import BenchError
 
 _NUMBERING = re.compile(r"(sent(ence)?\W*|s)?\d+([-.]\d+)?|", re.IGNORECASE)

@@ -8,9 +8,9 @@ from typing import Literal
 
 from benchmark.corpus import limits
 from benchmark.corpus.diacritics import letters
-from benchmark.corpus.readers.body import DOCSTART
-from benchmark.corpus.readers.grid import split_line
-from benchmark.corpus.readers.text import STDIN, line_batches, read_pieces
+from benchmark.corpus.formats.body import DOCSTART
+from benchmark.corpus.formats.grid import split_line
+from benchmark.corpus.formats.text import STDIN, line_batches, read_pieces
 from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
 from benchmark.corpus.types import Sentence, Unit
 

@@ -3,7 +3,7 @@
 With L labels, transitions are an (L + 1, L + 1) matrix from row to column, in which state L
 is the sentence boundary. Tokens of all sentences lie end to end. Rows are padded to whole
 vectors. Forward-backward works in scaled float32 probabilities, and treats a label more than
-`lanes.EXP_LIMIT` below its token's best as just that far below, so that nothing underflows.
+`simd.EXP_LIMIT` below its token's best as just that far below, so that nothing underflows.
 
 Jitted functions that call each other share this file: numba's cache checks only the caller's.
 """
@@ -18,7 +18,7 @@ from numba import config, njit
 from numpy.typing import ArrayLike, NDArray
 
 from benchmark.features.encoder import FeatureArrays
-from benchmark.models.lanes import (
+from benchmark.linear_chain.simd import (
     LANES,
     add,
     exp,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from benchmark.corpus import limits
 from benchmark.corpus.characters import guess_unit, split_characters
-from benchmark.corpus.readers.files import read_file
-from benchmark.corpus.readers.folders import split_files
-from benchmark.corpus.readers.hub import HUB_PREFIX, is_saved_dataset, read_hub
-from benchmark.corpus.readers.options import DEFAULTS, ReadOptions
-from benchmark.corpus.readers.sentences import build, gc_paused
-from benchmark.corpus.readers.tagged import Tagged
+from benchmark.corpus.formats.files import read_file
+from benchmark.corpus.formats.folders import split_files
+from benchmark.corpus.formats.hub import HUB_PREFIX, is_saved_dataset, read_hub
+from benchmark.corpus.formats.options import DEFAULTS, ReadOptions
+from benchmark.corpus.formats.sentences import build, gc_paused
+from benchmark.corpus.formats.tagged import Tagged
 from benchmark.corpus.types import UNSPLIT, Corpus, Note, Sentence
 from benchmark.problems import BenchError
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.corpus import limits
-from benchmark.corpus.readers.grid import Grid, Probe, Row, table_grid
+from benchmark.corpus.formats.grid import Grid, Probe, Row, table_grid
 from benchmark.problems import BenchError, unknown
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}

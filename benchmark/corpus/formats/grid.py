@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from benchmark.corpus import limits
-from benchmark.corpus.readers.text import line_batches
+from benchmark.corpus.formats.text import line_batches
 from benchmark.problems import BenchError
 
 Row = Sequence[str]

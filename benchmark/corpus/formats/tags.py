@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from benchmark.corpus import limits
-from benchmark.corpus.readers.tagged import Column, notes_at
-from benchmark.corpus.readers.text import quoted, read_pieces
+from benchmark.corpus.formats.tagged import Column, notes_at
+from benchmark.corpus.formats.text import quoted, read_pieces
 from benchmark.corpus.schemes import OUTSIDE, Scheme, decode, guess_scheme, parse_tag
 from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.types import Note, Span

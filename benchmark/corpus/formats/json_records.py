@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmark.corpus import limits
-from benchmark.corpus.readers.roles import names_for
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.roles import names_for
+from benchmark.corpus.formats.text import quoted
 from benchmark.problems import BenchError
 
 _SENTENCE_ID = re.compile(r"[a-z]+-\d+")

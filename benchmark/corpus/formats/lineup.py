@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from benchmark.corpus.characters import split_characters
 from benchmark.corpus.diacritics import strip_marks
-from benchmark.corpus.readers.text import quoted
+from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.types import Note, Sentence
 from benchmark.problems import BenchError
 

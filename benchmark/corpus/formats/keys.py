@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from benchmark.corpus.readers.json_records import Record
-from benchmark.corpus.readers.options import Layer, ReadOptions
-from benchmark.corpus.readers.roles import (
+from benchmark.corpus.formats.json_records import Record
+from benchmark.corpus.formats.options import Layer, ReadOptions
+from benchmark.corpus.formats.roles import (
     column_named,
     is_positional,
     names_for,
     plain_name,
     roles_from_header,
 )
-from benchmark.corpus.readers.tags import holds_chunks, holds_tags, split_tags
+from benchmark.corpus.formats.tags import holds_chunks, holds_tags, split_tags
 from benchmark.problems import BenchError, unknown
 
 _SAMPLED_RECORDS = 1000

@@ -6,10 +6,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.corpus.schemes import OUTSIDE, decode, encode, parse_tag
+from benchmark.corpus.schemes import OUTSIDE, ScoredSpans, decode, encode, parse_tag, scored_spans
 from benchmark.corpus.types import Sentence, Span
-from benchmark.models import kernel
-from benchmark.models.confidence import ScoredSpans, scored_spans
+from benchmark.linear_chain import kernel
 
 
 class SpanLabels:

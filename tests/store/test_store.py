@@ -8,7 +8,7 @@ import pytest
 
 import benchmark
 from benchmark import BenchError
-from benchmark.experiments.store import Store
+from benchmark.store.results import Store
 from support import bench_json, command, scores
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmark.corpus.readers.folders import name_splits
-from benchmark.corpus.readers.json_records import Record
-from benchmark.corpus.readers.keys import find_keys
-from benchmark.corpus.readers.options import ReadOptions
-from benchmark.corpus.readers.records import read_records
-from benchmark.corpus.readers.tagged import Tagged
+from benchmark.corpus.formats.folders import name_splits
+from benchmark.corpus.formats.json_records import Record
+from benchmark.corpus.formats.keys import find_keys
+from benchmark.corpus.formats.options import ReadOptions
+from benchmark.corpus.formats.records import read_records
+from benchmark.corpus.formats.tagged import Tagged
 from benchmark.corpus.types import UNSPLIT
 from benchmark.problems import BenchError, require_extra
 

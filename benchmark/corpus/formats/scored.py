@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmark.corpus.characters import guess_unit
-from benchmark.corpus.readers.files import read_file
-from benchmark.corpus.readers.lineup import line_up
-from benchmark.corpus.readers.options import DEFAULTS, ReadOptions
-from benchmark.corpus.readers.sentences import build, gc_paused
+from benchmark.corpus.formats.files import read_file
+from benchmark.corpus.formats.lineup import line_up
+from benchmark.corpus.formats.options import DEFAULTS, ReadOptions
+from benchmark.corpus.formats.sentences import build, gc_paused
 from benchmark.corpus.types import Note, Sentence
 
 
