@@ -3,7 +3,9 @@
 import hashlib
 import logging
 import os
+import re
 import shutil
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +14,10 @@ import platformdirs
 from benchmark.problems import BenchError
 
 _GITHUB = "https://raw.githubusercontent.com"
-_TIMEOUT_SECONDS = 6
+_TIMEOUT_SECONDS = 30
+"""Of silence from the server, not for the whole file."""
+_PAUSES_SECONDS = (0.5, 2.0)
+"""Before each further try."""
 
 
 @dataclass(frozen=True)
@@ -36,30 +41,77 @@ def fetch(pin: PinnedFile) -> Path:
     target = cache_folder() / "files" / pin.sha256[:16] / Path(pin.path).name
     if target.is_file() and file_sha256(target) == pin.sha256:
         return target
+    base = os.environ.get("BENCH_MIRROR") or _GITHUB
+    address = f"{base.rstrip('/')}/{pin.path}"
+    pauses = list(_PAUSES_SECONDS)
+    while True:
+        try:
+            _retrieve(address, pin.sha256, target)
+            return target
+        except (OSError, ValueError) as error:
+            cause, may_pass = _diagnose(error, address)
+            if not (may_pass and pauses):
+                raise BenchError(
+                    f"Could not fetch {address}: {cause}. You can also set BENCH_MIRROR to a "
+                    "mirror, give your own copy with --data-dir, or try --dataset yoruba-sample."
+                ) from error
+        time.sleep(pauses.pop(0))
 
+
+def _retrieve(address: str, sha256: str, target: Path) -> None:
     import pooch  # Slow to import, and most runs find their files in the cache.
 
     pooch.get_logger().setLevel(logging.WARNING)
-    base = os.environ.get("BENCH_MIRROR") or _GITHUB
-    address = f"{base.rstrip('/')}/{pin.path}"
-    download = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS) if "://" in base else _copy
+    download = _copy if _is_local(address) else pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
     target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        pooch.retrieve(address, pin.sha256, target.name, target.parent, downloader=download)
-    except OSError as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        reason = f"HTTP {status}" if status else error.strerror or "no connection"
-        raise BenchError(
-            f"Could not fetch {address} ({reason}). Check the network, set BENCH_MIRROR to a "
-            "mirror, give your own copy with --data-dir, or try --dataset yoruba-sample."
-        ) from error
-    except ValueError as error:
-        raise BenchError(
-            f"{address} does not have its pinned SHA-256 checksum, so it was discarded. "
-            "Try again, or check BENCH_MIRROR."
-        ) from error
-    return target
+    pooch.retrieve(address, sha256, target.name, target.parent, downloader=download)
+
+
+def _is_local(address: str) -> bool:
+    return address.startswith("file:") or "://" not in address
+
+
+def _local_path(address: str) -> Path:
+    from urllib.request import url2pathname
+
+    if address.startswith("file:"):
+        return Path(url2pathname(re.sub("^file:(//(localhost)?)?", "", address)))
+    return Path(address).expanduser()
 
 
 def _copy(source: str, target: str, _: object) -> None:
-    shutil.copyfile(Path(source).expanduser(), target)
+    shutil.copyfile(_local_path(source), target)
+
+
+def _diagnose(error: Exception, address: str) -> tuple[str, bool]:
+    """What went wrong, and whether another try may go better."""
+    from requests import exceptions
+
+    match error:
+        case exceptions.HTTPError(response=response) if response is not None:
+            status = response.status_code
+            cause = f"the server answered HTTP {status} {response.reason}"
+            return cause, status >= 500 or status in (408, 429)
+        case exceptions.SSLError():
+            return "TLS failed; check the address, the clock and REQUESTS_CA_BUNDLE", False
+        # A timeout in the middle of a file is raised as a ConnectionError.
+        case exceptions.RequestException() if "timed out" in str(error):
+            return f"it timed out after {_TIMEOUT_SECONDS} seconds of silence", True
+        case exceptions.ProxyError():
+            return "no connection to the proxy; check HTTPS_PROXY", True
+        case exceptions.ChunkedEncodingError():
+            return "the connection broke off in the middle of the file", True
+        case exceptions.ConnectionError():
+            return "no connection; check the network", True
+        case exceptions.RequestException():
+            return str(error), False
+        case OSError() if (
+            _is_local(address)
+            and error.filename == str(_local_path(address))
+            and not error.filename2
+        ):
+            return f"the mirror's file cannot be read ({error.strerror})", False
+        case OSError():
+            reason = error.strerror or error
+            return f"{cache_folder()} cannot be written ({reason}); BENCH_CACHE moves it", False
+    return "it lacks its pinned SHA-256 checksum, so it was discarded", not _is_local(address)
