@@ -20,6 +20,14 @@ WEIBO = Dataset(
   author = {Peng, Nanyun and Dredze, Mark},
   booktitle = {Proceedings of EMNLP},
   year = {2015}
+}
+
+@article{he-sun-2016-f-score,
+  title = {{F}-Score Driven Max Margin Neural Network for Named Entity Recognition in {Chinese}
+           Social Media},
+  author = {He, Hangfeng and Sun, Xu},
+  journal = {arXiv preprint arXiv:1611.04234},
+  year = {2016}
 }""",
     files=pinned(f"{_ROOT}/data/weiboNER_2nd_conll.{{}}"),
     token_map=lambda token: _POSITION.sub("", token),

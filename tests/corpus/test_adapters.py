@@ -63,3 +63,9 @@ def test_ynner_splits_word_rows_and_runs_under_a_name_of_its_own(here):
     assert benchmark.check("ynner", data_dir="yi").splits["test"].tokens == 6 * 5
     (run,) = benchmark.run("ynner", data_dir="yi", seeds=1).runs
     assert (run.dataset, run.f1) == ("own:ynner@yi", 1)
+
+
+def test_weibo_cites_its_revision_too():
+    citation = dict(registered())["weibo"].citation
+    assert "Peng, Nanyun" in citation
+    assert "1611.04234" in citation
