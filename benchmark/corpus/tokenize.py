@@ -27,11 +27,12 @@ def _patterns() -> dict[Unit, re.Pattern[str]]:
     common = "".join(mark for mark in marks if mark <= "\uffff")
     # A class with characters past U+FFFF is searched one by one, so it is tried last.
     rare = f"(?=[\U00010000-\U000e01ef])[{''.join(marks[len(common) :])}\U000e0100-\U000e01ef]"
-    letters = rf"(?:[\w{common}\u00ad\u200c\u200d]++|{rare})++"
+    # Atomic groups, because possessive ones match wrongly before Python 3.11.5.
+    letters = rf"(?>(?:[\w{common}\u00ad\u200c\u200d]+|{rare})+)"
     joint = r"(?:[-‐‑'’]|(?<=\d)[.,:/](?=\d))"
-    character = rf"\S(?:[{common}]|{rare})*+"
+    character = rf"\S(?:[{common}]|{rare})*"
     return {
-        "token": re.compile(rf"(?=\w){letters}(?:{joint}{letters})*+|\.{{2,}}|{character}"),
+        "token": re.compile(rf"(?=\w){letters}(?:{joint}{letters})*|\.{{2,}}|{character}"),
         "character": re.compile(character),
     }
 

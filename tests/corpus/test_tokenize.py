@@ -1,4 +1,5 @@
 import io
+import re
 import sys
 import unicodedata
 from itertools import chain
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from benchmark.corpus.formats import stream_untagged
 from benchmark.corpus.tokenize import tokenize
+from support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -17,6 +19,7 @@ from benchmark.corpus.tokenize import tokenize
         ("“Ọ̀yọ́,” ni Adé-Òjó wí...", "token", "“ Ọ̀yọ́ , ” ni Adé-Òjó wí ..."),
         ("'ng'ombe' - ₦3,000.50 (10:30)", "token", "' ng'ombe ' - ₦ 3,000.50 ( 10:30 )"),
         ("हिन्दी 𞤀𞥄𞤣 ሰላም።", "token", "हिन्दी 𞤀𞥄𞤣 ሰላም ።"),
+        ("Tunde went.", "token", "Tunde went ."),
         ("ꉢꀒ\u3000ọ́b", "character", "ꉢ ꀒ ọ́ b"),
     ],
 )
@@ -63,3 +66,10 @@ def test_a_column_sentence_may_span_two_reads(write):
     found = [(text, sentence.line) for batch in batches for text, sentence in batch]
     assert len(batches[0]) < len(found)
     assert found == [("a bb c", 1 + 4 * n) for n in range(30_000)]
+
+
+def test_no_pattern_has_a_possessive_group():
+    """Python 3.11.0 to 3.11.4 match those wrongly, and most machines run a later one."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,{}]+\})\+")
+    sources = [*ROOT.glob("benchmark/**/*.py"), *ROOT.glob("adapters/*.py")]
+    assert [path.name for path in sources if possessive.search(path.read_text("utf-8"))] == []

@@ -16,7 +16,7 @@ _SENTENCE_ID = re.compile(r"[a-z]+-\d+")
 _FENCE = r"```\w*"
 _STARTS_JSON = re.compile(rf'\s*(?:{_FENCE}\s*)?(?:\[\s*)?\{{\s*"[^"\n]*"\s*:')
 # What stands between records: an array's own punctuation, and a language model's code fences.
-_BETWEEN = re.compile(rf'(?:[\s,\]\ufeff]|{_FENCE}|\[(?!\s*"))*+')
+_BETWEEN = re.compile(rf'(?:[\s,\]\ufeff]|{_FENCE}|\[(?!\s*")){{0,1000}}')
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from benchmark.corpus.formats.tags import split_tags, standard_tag
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 # As Python and numpy print them; numpy leaves the commas out.
-_STRINGS = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})[\s,]*+)*+\]")
+_STRINGS = re.compile(rf"\[\s*(?>(?:(?:{_STRING.pattern})[\s,]*)*)\]")
 _INTEGERS = re.compile(r"\[[-\d\s,]+\]")
 _ENTITIES = re.compile(r"\[\s*[\[({]")
 
