@@ -4,12 +4,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from benchmark.corpus.formats import read_scored
+from benchmark.corpus.formats.scored import read_sides
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import entity_types, log_notes
 from benchmark.evaluation.scores import counted, evaluate
 from benchmark.experiments.options import Options, ReadArguments
+from benchmark.problems import BenchError, log
 from benchmark.reports.analyses import score_table
 from benchmark.reports.tables import Block, Strong
 
@@ -24,6 +25,8 @@ class Scores:
     correct: int
     strict: bool
     by_type: dict[str, dict[str, float]]
+    scored: str
+    """The field that was scored, as the option that chooses it."""
     seqeval: str | None = None
     """seqeval's own report, if it was asked for."""
 
@@ -45,16 +48,22 @@ def score(
     seqeval: bool = False,
     **reading: Unpack[ReadArguments],
 ) -> Scores:
-    """Score a prediction file. With one file, its last two columns are gold and predicted."""
+    """Score a prediction file. One file alone holds both gold and predicted tags."""
     options = Options.of(reading)
-    *sides, notes = read_scored(
+    lined, scored = read_sides(
         Path(gold), Path(predictions) if predictions else None, options.reading
     )
-    sides = [map_types(side, options.type_map) for side in sides]
+    sides = [map_types(side, options.type_map) for side in (lined.gold, lined.predicted)]
     strays = respellings(sides[0], entity_types(sides[1]))
-    log_notes([*notes, *respelling_notes(strays)])
+    log.info("Scored as with %s", scored)
+    log_notes([*lined.notes, *respelling_notes(strays)])
     expected, found = ([s.spans for s in map_types(side, strays)] for side in sides)
     evaluation = evaluate(expected, found, strict=strict)
+    if not evaluation.total.gold:
+        raise BenchError(
+            f"{gold}: the gold data has no entities to find, so no score means anything. Check "
+            "the order of the files, and --columns, --map and --strict."
+        )
     report = None
     if seqeval:
         from seqeval.metrics import classification_report
@@ -68,4 +77,4 @@ def score(
     total = evaluation.total
     by_type = {kind: score.as_dict() for kind, score in evaluation.by_type.items()}
     counts = total.gold, total.predicted, total.correct
-    return Scores(total.precision, total.recall, total.f1, *counts, strict, by_type, report)
+    return Scores(total.precision, total.recall, total.f1, *counts, strict, by_type, scored, report)

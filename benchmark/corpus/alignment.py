@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 
-from benchmark.corpus.formats.files import Records, open_file, parse
+from benchmark.corpus.formats.files import Records, candidates_of, narrowed, open_file, parse
 from benchmark.corpus.formats.lineup import fold, line_up, other_text, unpaired
 from benchmark.corpus.formats.options import DEFAULTS, ReadOptions
+from benchmark.corpus.formats.prediction import Candidate, as_option, choose_prediction
 from benchmark.corpus.formats.records import UNKNOWN_TOKEN, field_text, record_mentions
 from benchmark.corpus.formats.sentences import build, gc_paused
 from benchmark.corpus.formats.tagged import Tagged
-from benchmark.corpus.formats.text import quoted
+from benchmark.corpus.formats.text import file_name, quoted
 from benchmark.corpus.matching import match_mentions, squeeze
 from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
 from benchmark.corpus.types import Note, Sentence, Span, Unit
@@ -42,16 +44,27 @@ def read_predictions(
     """Read tags, character offsets or entity strings, in gold's order or by sentence id."""
     options = replace(options, group=None)
     source = open_file(path, options, "predicted")
-    if isinstance(source, Records) and source.keys.layers[0] in source.keys.mentions:
-        aligned = _align_mentions(source, gold, ids, unit)
-    else:
-        aligned = _align_tags(parse(source, options, "predicted"), gold, ids, unit, options.labels)
     rename = (type_map or {}).get
-    return replace(
-        aligned,
-        spans=[tuple(replace(s, type=rename(s.type, s.type)) for s in x) for x in aligned.spans],
-        unmatched=[tuple(rename(kind, kind) for kind in kinds) for kinds in aligned.unmatched],
-    )
+
+    @cache
+    def read(field: Candidate) -> Aligned:
+        one = narrowed(source, field)
+        if isinstance(one, Records) and one.keys.layers[0] in one.keys.mentions:
+            aligned = _align_mentions(one, gold, ids, unit)
+        else:
+            aligned = _align_tags(parse(one, options, "predicted"), gold, ids, unit, options.labels)
+        return replace(
+            aligned,
+            spans=[
+                tuple(replace(s, type=rename(s.type, s.type)) for s in x) for x in aligned.spans
+            ],
+            unmatched=[tuple(rename(kind, kind) for kind in kinds) for kinds in aligned.unmatched],
+        )
+
+    expected = [sentence.spans for sentence in gold]
+    chosen = choose_prediction(candidates_of(source), lambda field: (expected, read(field).spans))
+    note = Note("scored", file_name(path), f"scored as with {as_option(f'pred={chosen.label}')}")
+    return replace(read(chosen), notes=[note, *read(chosen).notes])
 
 
 def _order(
@@ -106,7 +119,7 @@ def _align_mentions(
     respelled = 0
     for number, (sentence, index) in enumerate(zip(gold, order, strict=False), 1):
         record = records[index]
-        mentions = record_mentions(record, keys.layers[0])
+        mentions = record_mentions(record, keys.layers[0], keys)
         text, offsets = join_tokens(sentence.tokens, unit)
         written = record.fields.get(keys.text or "")
         if isinstance(written, str) and written != text:

@@ -1,11 +1,14 @@
 """Files with a token to a row."""
 
 import datetime
+import os
+import sys
 
 import openpyxl
 import pytest
 
 from benchmark.corpus.formats import ReadOptions, read_corpus, read_pos, read_splits
+from benchmark.corpus.formats.name_lists import read_names
 from benchmark.corpus.types import Sentence, Span
 from benchmark.problems import BenchError
 
@@ -209,3 +212,16 @@ def test_cells_that_became_numbers_or_dates(workbook):
 def test_a_file_that_is_no_workbook(write):
     with pytest.raises(BenchError, match="Cannot read the workbook"):
         read_corpus(write("a.xlsx", "a O\n"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_file_name_that_is_not_utf8(workbook, write):
+    stem = os.fsdecode(b"caf\xe9")
+    book = workbook(Data=[("Adé", "B-PER")])
+    for path in (
+        book.rename(book.with_stem(stem)),
+        write(f"{stem}.txt", "Adé B-PER\n"),
+        write(f"{stem}.jsonl", [{"tokens": ["Adé"], "tags": ["B-PER"]}]),
+    ):
+        assert read_corpus(path).files["all"].endswith(rf"caf\xe9{path.suffix}")
+    assert read_names(write(f"{stem}.lst", "Adé\n"), "token", None) == [(("Adé",), r"caf\xe9")]

@@ -7,11 +7,11 @@ from functools import partial
 from benchmark.corpus.formats.body import DOCSTART, Body
 from benchmark.corpus.formats.breaks import Bounds, sentence_bounds
 from benchmark.corpus.formats.grid import Row
-from benchmark.corpus.formats.layout import CONLLU_WIDTH, Layout, find_layout
+from benchmark.corpus.formats.layout import CONLLU_WIDTH, Layout
 from benchmark.corpus.formats.options import Layer, ReadOptions
-from benchmark.corpus.formats.roles import plain_name
+from benchmark.corpus.formats.roles import plain_name, says_document
 from benchmark.corpus.formats.sentences import check_lengths
-from benchmark.corpus.formats.tagged import Column, Tagged, notes_at
+from benchmark.corpus.formats.tagged import Column, Tagged, marked_documents, notes_at
 from benchmark.corpus.formats.tags import PLACEHOLDERS, standard_tag
 from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.types import Note
@@ -21,8 +21,7 @@ _TAG_IN_MISC = re.compile(r"(?:^|\|)(?:NER?|name)=([^|]+)", re.IGNORECASE)
 _DOCUMENT_NAMES = {"doc", "docid", "document", "documentid", "newdoc", "newdocid", "docstart"}
 
 
-def read_columns(body: Body, options: ReadOptions, layer: Layer) -> Tagged:
-    layout = find_layout(body, options, layer)
+def read_columns(body: Body, layout: Layout, options: ReadOptions, layer: Layer) -> Tagged:
     _fit_rows(body, layout)
     bounds = sentence_bounds(body, layout)
     grid = body.grid
@@ -136,7 +135,23 @@ def _groups(
             known = {*body.header, *(key for found in comments for key in found)}
             raise unknown(f"--group column of {body.grid.name}", name, known)
     else:
-        return None
+        return _marked_documents(body, layout, bounds)
     # A document is often named on its first row only.
     current = None
     return [current := value or current for value in stated]
+
+
+def _marked_documents(body: Body, layout: Layout, bounds: Bounds) -> list[str | None] | None:
+    columns = [c for c, name in enumerate(body.header) if says_document(name) and c != layout.token]
+    marks = []
+    if columns:
+        marks = [body.data[body.grid.order[start]][columns[0]].strip() for start, _ in bounds]
+    elif any(
+        comment.startswith(DOCSTART) or says_document(comment.partition("=")[0])
+        for comment in body.comments.values()
+    ):
+        comments = _comments_before(body, bounds)
+        marks = [
+            next((found[key] for key in found if says_document(key)), "") for found in comments
+        ]
+    return marked_documents(marks, body.grid.name)

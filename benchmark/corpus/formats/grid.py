@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from benchmark.corpus import limits
-from benchmark.corpus.formats.text import line_batches
+from benchmark.corpus.formats.text import file_name, line_batches
 from benchmark.problems import BenchError
 
 Row = Sequence[str]
@@ -136,7 +136,7 @@ def split_line(line: str, separator: str) -> Row:
 
 
 def text_grid(path: Path, head: str, pieces: Iterable[str], probe: Probe) -> Grid:
-    name = str(path)
+    name = file_name(path)
     separator = find_separator(head, path)
     batches = line_batches(pieces, name)
     if separator not in " \t":

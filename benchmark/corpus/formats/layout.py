@@ -8,14 +8,19 @@ from itertools import pairwise
 
 from benchmark.corpus.formats.body import Body
 from benchmark.corpus.formats.options import Layer, ReadOptions
+from benchmark.corpus.formats.prediction import Candidate, Candidates, choose_pair, may_be_output
 from benchmark.corpus.formats.roles import (
     Roles,
     column_items,
+    column_label,
     column_named,
     is_positional,
+    predicted_roles,
     roles_by_name,
     roles_from_header,
     roles_in_order,
+    says_document,
+    says_gold,
 )
 from benchmark.corpus.formats.tags import INTEGER_TAG, PLACEHOLDERS, holds_chunks, holds_tags
 from benchmark.corpus.formats.text import quoted
@@ -38,6 +43,8 @@ class Layout:
     numbering: list[int]
     """Columns that may number tokens, sentences or only rows."""
     group: int | None
+    candidates: Candidates | None = None
+    """Set where a prediction is looked for."""
 
     @property
     def breaks(self) -> list[int]:
@@ -72,31 +79,27 @@ def find_layout(body: Body, options: ReadOptions, layer: Layer) -> Layout:
     ]
     unusable = {token, *numbering, roles.get("pos"), roles.get("sentence")}
     tagged = [column for column in tagged if column not in unusable]
-    if (
-        complete
-        and layer != "predicted"
-        and "tag" in roles
-        and (layer == "gold" or "pred" in roles)
-    ):
-        tagged = []
-    if layer in ("predicted", "both") and tagged and "pred" not in roles and not complete:
-        tagged += _unclear_predictions(
-            body, [c for c in columns if c > tagged[-1] and c not in taken]
-        )
-    tags = _choose_tags(body, roles, tagged, layer, numbered=bool(numbering), width=width)
+    candidates = None
+    if layer == "gold":
+        tags = _gold_tags(body, roles, tagged, complete, numbered=bool(numbering), width=width)
+    else:
+        stated = roles if complete else {}
+        later = [c for c in columns if c > token and c not in unusable]
+        candidates = _candidates(body, roles, stated, tagged, later, layer, options)
+        tags = [c.index for c in (choose_pair(candidates) if layer == "both" else candidates.clear)]
     pos = roles.get("pos")
     if pos is None and not complete and not roles_by_name(body.header):
         free = [c for c in columns if c > token and c not in {*taken, *tagged, *tags}]
         conllu = numbering and width >= CONLLU_WIDTH and _CONLLU_UPOS in free
         pos = _find_pos(body, token, tags[-1], [_CONLLU_UPOS, *free] if conllu else free)
-    return Layout(width, token, tags, pos, roles.get("sentence"), numbering, group)
+    return Layout(width, token, tags, pos, roles.get("sentence"), numbering, group, candidates)
 
 
 def _stated_roles(body: Body, columns: str | None, layer: Layer) -> tuple[Roles, int, bool]:
     """Roles from `--columns` or the header, the width, and whether the user gave them."""
     width = max(body.width, len(body.header))
     if columns:
-        named = roles_from_header(columns, body.header)
+        named = roles_from_header(columns, body.header, width)
         if named is not None:
             return named, width, True
         count = len(column_items(columns))
@@ -104,13 +107,15 @@ def _stated_roles(body: Body, columns: str | None, layer: Layer) -> tuple[Roles,
         fits = count == width or (
             body.grid.kind != "spaces" and count == max(map(len, body.data.values()))
         )
-        if fits and (is_positional(columns) or not body.header):
+        if fits and "=" not in columns and (is_positional(columns) or not body.header):
             return roles_in_order(columns), count, True
-        # The option describes the gold file, and a system may write other columns.
+        place = body.place(next(iter(body.data)))
         if layer != "predicted":
             found = f"the columns {', '.join(body.header)}" if body.header else f"{width} columns"
-            place = body.place(next(iter(body.data)))
             raise BenchError(f"{place}: --columns {columns} does not fit {found}.")
+        # The option describes the gold file, and a system may write other columns.
+        if named := predicted_roles(columns, body.header, width, place):
+            return named, width, True
     return roles_by_name(body.header), width, False
 
 
@@ -145,27 +150,18 @@ def _find_token(body: Body, columns: Sequence[int], tagged: Sequence[int]) -> in
     return words[0] if words else fallback
 
 
-def _choose_tags(
-    body: Body, roles: Roles, tagged: list[int], layer: Layer, *, numbered: bool, width: int
+def _gold_tags(
+    body: Body, roles: Roles, tagged: list[int], stated: bool, *, numbered: bool, width: int
 ) -> list[int]:
     named = [roles[role] for role in ("tag", "pred") if role in roles]
-    if layer == "gold" and named:
+    if not (stated and "tag" in roles):
+        gold = [c for c in tagged if c < len(body.header) and says_gold(body.header[c])]
+        named = gold if len(gold) == 1 else named
+    if named:
         return named[:1]
-    if "pred" in roles and (layer == "predicted" or len(named) == 2):
-        return named[-1:] if layer == "predicted" else named
-    tagged = sorted({*tagged, *named})
-    if layer == "both":
-        # With only one entity column, the one before it is CoNLL-2003's chunks, not gold.
-        chunks = [holds_chunks(body.sampled(column)) for column in tagged[-2:]]
-        if len(tagged) < 2 or chunks == [True, False]:
-            raise _no_tags(body, "gold and predicted")
-        pair = tagged[-2:]
-        return pair[::-1] if pair[0] == roles.get("pred") or pair[1] == roles.get("tag") else pair
     tagged = [c for c in tagged if not holds_chunks(body.sampled(c))] or tagged
     if not tagged:
         return [_untold_tags(body, width)]
-    if layer == "predicted":
-        return tagged[-1:]
     # Universal NER and GermEval number their tokens, and put other layers after the main one.
     if numbered and width < CONLLU_WIDTH:
         return tagged[:1]
@@ -181,22 +177,65 @@ def _choose_tags(
     return tagged
 
 
-def _unclear_predictions(body: Body, later: Sequence[int]) -> list[int]:
-    """A last column of odd tags must not be passed over for the copy of gold before it."""
-    if not later or set(body.sampled(later[0])) <= PLACEHOLDERS:
-        return []
-    values = body.sampled(later[-1])
-    commonest, count = Counter(values).most_common(1)[0]
-    if commonest in PLACEHOLDERS or _SCORE.fullmatch(commonest):
-        return []
-    if INTEGER_TAG.fullmatch(commonest):
-        # Offsets vary from row to row, whereas most tags are the number of O.
-        return [later[-1]] if 2 * count >= len(values) else []
-    raise BenchError(
-        f"{body.place(next(iter(body.data)), later[-1])}: the last column holds "
-        f"{quoted(commonest)}, which is no tag. Name the predicted column with --columns, "
-        "such as token,pred,_."
+def _candidates(
+    body: Body,
+    roles: Roles,
+    stated: Roles,
+    tagged: list[int],
+    later: list[int],
+    layer: Layer,
+    options: ReadOptions,
+) -> Candidates:
+    """`tagged` columns hold tags, and the `later` ones stand after the token."""
+    width = max(body.width, len(body.header), *(index + 1 for index in roles.values()))
+    names = [*body.header, *[""] * width]
+    clear = {c for c in tagged if not holds_chunks(body.sampled(c))} or set(tagged)
+    numbers = {c for c in {*clear, *later} if _holds_numbered_tags(body.sampled(c))}
+    # Without --labels, a column of 0 and 1 before the tags is a feature.
+    clear = (clear | numbers) - {c for c in numbers if not options.labels and c < width - 1}
+    if "pred" in roles:
+        clear.add(roles["pred"])
+    if len(clear) < (2 if layer == "both" else 1) or (layer == "both" and "tag" in stated):
+        clear |= {roles["tag"]} if "tag" in roles else numbers
+    clear = clear or {_untold_tags(body, width)}
+    unclear = [
+        c
+        for c in later
+        if c not in clear
+        and (
+            c in numbers
+            or may_be_output(names[c])
+            or _holds_odd_tags(body.sampled(c), last=c == width - 1)
+        )
+        and not says_document(names[c])
+        and not _SCORE.fullmatch(body.sampled(c)[0])
+    ]
+
+    def candidate(c: int) -> Candidate:
+        return Candidate(c, names[c], column_label(c, body.header), body.sampled(c)[0])
+
+    return Candidates(
+        body.place(next(iter(body.data))),
+        list(map(candidate, sorted(clear))),
+        list(map(candidate, unclear)),
+        stated.get("tag"),
+        stated.get("pred"),
     )
+
+
+def _holds_numbered_tags(values: Sequence[str]) -> bool:
+    """Offsets vary from row to row, whereas most tags are the number of O."""
+    count = max(Counter(values).values())
+    return all(map(INTEGER_TAG.fullmatch, values)) and 2 * count >= len(values)
+
+
+def _holds_odd_tags(values: Sequence[str], *, last: bool) -> bool:
+    """Types among blanks, or any words where systems append their output."""
+    commonest = Counter(values).most_common(1)[0][0]
+    if commonest in PLACEHOLDERS:
+        filled = set(values) - PLACEHOLDERS
+        return bool(filled) and all(map(str.isupper, filled))
+    return last and not INTEGER_TAG.fullmatch(commonest)
 
 
 def _untold_tags(body: Body, width: int) -> int:

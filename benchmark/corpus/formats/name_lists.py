@@ -4,7 +4,7 @@ import csv
 from itertools import chain
 from pathlib import Path
 
-from benchmark.corpus.formats.text import line_batches, read_pieces, within_file_limit
+from benchmark.corpus.formats.text import file_name, line_batches, read_pieces, within_file_limit
 from benchmark.corpus.tokenize import tokenize
 from benchmark.corpus.types import Unit
 from benchmark.problems import BenchError
@@ -28,7 +28,7 @@ def read_names(path: Path, unit: Unit, encoding: str | None) -> list[tuple[tuple
         if len(cells) > 2:
             raise BenchError(f"{path}:{number}: expected a name, or a name and its type.")
         if cells and (tokens := tokenize(cells[0], unit).tokens):
-            names.append((tokens, cells[1] if cells[1:] else path.stem))
+            names.append((tokens, cells[1] if cells[1:] else file_name(path.stem)))
     if not names:
         raise BenchError(f"{path} holds no names.")
     return names

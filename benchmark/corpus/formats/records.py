@@ -12,7 +12,7 @@ from benchmark.corpus.formats.json_records import Record
 from benchmark.corpus.formats.keys import Keys
 from benchmark.corpus.formats.mentions import Mention, Remark, cut_and_tag, parse_mentions
 from benchmark.corpus.formats.roles import names_for
-from benchmark.corpus.formats.tagged import Column, Tagged, notes_at
+from benchmark.corpus.formats.tagged import Column, Tagged, marked_documents, notes_at
 from benchmark.corpus.formats.tags import split_tags, standard_tag
 from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.schemes import decode
@@ -70,7 +70,7 @@ class _Collector:
         self.bounds.append((start, start + len(tokens)))
         self.places.append(record.place)
         self.lines.append(record.line)
-        self.groups.append(field_text(record, self.keys.group))
+        self.groups.append(field_text(record, self.keys.group or self.keys.document))
         self.ids.append(field_text(record, self.keys.id))
         self.offsets.append(offsets)
 
@@ -88,7 +88,7 @@ class _Collector:
             column(self.tokens),
             list(map(column, self.layers)),
             column(self.pos) if self.pos.index.keys() - {"_"} else None,
-            self.groups,
+            self.groups if self.keys.group else marked_documents(self.groups, self.name),
             self.ids,
             self.offsets,
             cut_by,
@@ -137,17 +137,18 @@ def _raw(record: Record, keys: Keys) -> tuple[str, list[Mention] | None]:
     is_task = isinstance(record.fields.get("data"), dict) and keys.layers == ["annotations"]
     if is_task and isinstance(tasks, list) and all(map(_cancelled, tasks)):
         return text, None
-    return text, record_mentions(record, keys.layers[0])
+    return text, record_mentions(record, keys.layers[0], keys)
 
 
 def _cancelled(annotation: Any) -> bool:
     return isinstance(annotation, dict) and bool(annotation.get("was_cancelled"))
 
 
-def record_mentions(record: Record, key: str) -> list[Mention]:
+def record_mentions(record: Record, key: str, keys: Keys) -> list[Mention]:
     """Tools leave the key out where there are no entities, and files may mix its names."""
     role = "tag" if names_for("tag", [key]) else "pred"
-    if key not in record.fields:
+    has_rivals = keys.candidates and len(keys.candidates.clear) > 1  # One of them may be gold.
+    if key not in record.fields and not has_rivals:
         key = next(iter(names_for(role, list(record.fields))), key)
     items = record.fields.get(key)
     return [] if items in (None, "") else parse_mentions(items, record.place)
@@ -205,7 +206,7 @@ def _check_twin(record: Record, keys: Keys, tokens: list[str], tags: list[str]) 
     by_tags = [(s.type, nfc("".join("".join(tokens[s.start : s.end]).split()))) for s in spans]
     by_entities = [
         (m.type, nfc("".join((m.text or (text or "")[slice(*m.offsets or (0, 0))]).split())))
-        for m in record_mentions(record, keys.twin or "")
+        for m in record_mentions(record, keys.twin or "", keys)
     ]
     if sorted(by_tags) != sorted(by_entities):
         raise BenchError(

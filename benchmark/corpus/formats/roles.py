@@ -30,6 +30,10 @@ _RANKS = {
 }
 _ROLE_OF = {name: role for role, names in _RANKS.items() for name in names} | {"group": "group"}
 _SKIPPED = {"", "chunk", "lemma", "index"}
+_GOLD_WORDS = {"gold", "golden", "true", "truth", "reference", "ref", "expected", "actual"}
+_DOCUMENT = re.compile(
+    r"(new)?doc(ument)?(id|no|num|number|name|key|idx|index)?|docstart|articleid"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -42,6 +46,62 @@ def names_for(role: str, names: Sequence[str]) -> list[str]:
     """Those of `names` that suggest the role, the likeliest first."""
     ranks = _RANKS[role]
     return sorted((n for n in names if plain_name(n) in ranks), key=lambda n: ranks[plain_name(n)])
+
+
+def words_of(name: str) -> list[str]:
+    """`goldTags` and `gold_tags` both give `gold` and `tags`."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def says_predicted(name: str) -> bool:
+    return bool(re.search("pred(?!icate)", plain_name(name)))
+
+
+def says_gold(name: str) -> bool:
+    """Unlike `ner_tags` or `label`, which systems also call their output."""
+    plain = plain_name(name)
+    return not says_predicted(name) and (
+        plain.startswith(("gold", "true", "ytrue", "groundtruth"))
+        or not _GOLD_WORDS.isdisjoint(words_of(name))
+    )
+
+
+def says_document(name: str) -> bool:
+    return bool(_DOCUMENT.fullmatch(plain_name(name)))
+
+
+def column_label(index: int, header: Sequence[str]) -> str:
+    """What --columns calls a column: its name if that finds it, or else its number."""
+    name = header[index].strip() if index < len(header) else ""
+    usable = re.fullmatch(r"[^,=]+", name) and name.isprintable()
+    return name if usable and column_named(name, header) == index else str(index + 1)
+
+
+def of_gold(columns: str | None) -> str | None:
+    """The part of --columns that describes the gold file, where predictions have their own."""
+    items = column_items(columns or "")
+    roles = [_ROLE_OF.get(plain_name(item.partition("=")[0])) for item in items]
+    kept = [
+        item for item, role in zip(items, roles, strict=True) if role != "pred" or "=" not in item
+    ]
+    rest = ",".join(kept)
+    if "pred" in roles and "tag" not in roles and ("=" in rest or is_positional(rest)):
+        return None
+    return rest or None
+
+
+def predicted_roles(columns: str, header: Sequence[str], width: int, place: str) -> Roles:
+    """Where --columns does not fit a system's file, what it says of the prediction still must."""
+    own = [
+        item
+        for item in column_items(columns)
+        if "=" in item and says_predicted(item.partition("=")[0])
+    ]
+    roles = roles_from_header(",".join(own), header, width) if own else {}
+    if roles is None or not (own or of_gold(columns)):
+        found = ", ".join(header) or f"{width} columns"
+        raise BenchError(f"{place}: --columns {columns} does not fit {found}.")
+    return roles
 
 
 def roles_by_name(header: Sequence[str]) -> Roles:
@@ -67,10 +127,16 @@ def column_items(columns: str) -> list[str]:
     return [item.strip() for item in columns.split(",")]
 
 
-def roles_from_header(columns: str, header: Sequence[str]) -> Roles | None:
-    """The roles that `--columns` gives, if it is made of this header's names."""
+def roles_from_header(columns: str, header: Sequence[str], width: int = 0) -> Roles | None:
+    """The roles that `--columns` gives by this header's names, or by numbers up to `width`."""
     pairs = [item.rpartition("=")[::2] for item in column_items(columns) if item != "_"]
-    indexes = [index for _, name in pairs if (index := column_named(name, header)) is not None]
+    numbers = {str(index + 1): index for index in range(width)}
+    named = [column_named(name, header) for _, name in pairs]
+    named = [
+        numbers.get(name) if role and at is None else at
+        for (role, name), at in zip(pairs, named, strict=True)
+    ]
+    indexes = [index for index in named if index is not None]
     if len(indexes) < len(pairs) or not pairs:
         return None
     given = {_role(role): index for (role, _), index in zip(pairs, indexes, strict=True) if role}
@@ -86,7 +152,13 @@ def roles_from_header(columns: str, header: Sequence[str]) -> Roles | None:
             given.setdefault("pos", rest[0])
     found = roles_by_name(header)
     # Naming columns one by one leaves POS out, but must not lose the sentence breaks.
-    kept = found if any(role for role, _ in pairs) else found.keys() & {"sentence", "id"}
+    kept = (
+        found.keys() - {"pred"}
+        if any(role for role, _ in pairs)
+        else found.keys() & {"sentence", "id"}
+    )
+    if "pred" in given:
+        kept -= {"tag"}
     return {role: found[role] for role in kept if found[role] not in given.values()} | given
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.grid import Grid, Probe, Row, table_grid
+from benchmark.corpus.formats.text import file_name
 from benchmark.problems import BenchError, unknown
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -17,7 +18,7 @@ def sheet_grid(path: Path, sheet: str | None, probe: Probe) -> Grid:
     try:
         if path.stat().st_size > limits.WORKBOOK_BYTES:
             raise limits.large_file(path, limits.WORKBOOK_BYTES, "bytes for a workbook")
-        with CalamineWorkbook.from_path(path) as workbook:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             if sheet is not None and sheet not in workbook.sheet_names:
                 raise unknown(f"--sheet of {path}", sheet, workbook.sheet_names)
             names = workbook.sheet_names if sheet is None else [sheet]
@@ -40,7 +41,7 @@ def sheet_grid(path: Path, sheet: str | None, probe: Probe) -> Grid:
                     converted.setdefault(column, {})[line] = cell
             yield list(map(_shown, row))
 
-    grid = table_grid(str(path), rows(), range(1, len(cells) + 1), probe)
+    grid = table_grid(file_name(path), rows(), range(1, len(cells) + 1), probe)
     grid.sheet, grid.converted = filled[0].name, converted
     return grid
 

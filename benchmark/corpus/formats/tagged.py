@@ -64,6 +64,14 @@ class Tagged:
     notes: list[Note] = field(default_factory=list)
 
 
+def marked_documents(marks: Sequence[str | None], file: str) -> list[str | None] | None:
+    """Each sentence's document, if two or more are marked. A mark holds until the next."""
+    if len(set(filter(None, marks))) < 2:
+        return None
+    current = file
+    return [current := mark or current for mark in marks]
+
+
 def notes_at(
     kind: str, positions: Sequence[int], place: Callable[[int], str], message: str
 ) -> list[Note]:

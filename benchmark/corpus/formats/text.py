@@ -1,5 +1,6 @@
 """Bytes to text, a piece at a time, so that a limit stops a huge file early."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -15,6 +16,11 @@ from benchmark.problems import BenchError
 
 _PIECE_BYTES = 1 << 18
 STDIN = "<stdin>"
+
+
+def file_name(path: Path | str) -> str:
+    """A path as text that can be printed and stored, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def read_pieces(path: Path | None, encoding: str | None) -> Iterator[str]:
