@@ -15,4 +15,4 @@ _CITATION = """@inproceedings{dione-etal-2023-masakhapos,
 
 def pos_source(language: str) -> PosSource | None:
     files = starting_with(f"{_ROOT}/{language}/")
-    return PosSource("MasakhaPOS", files, _CITATION) if files else None
+    return PosSource("MasakhaPOS", files, _CITATION, "CC BY-NC 4.0") if files else None

@@ -12,5 +12,6 @@ YORUBA_SAMPLE = Dataset(
     licence="part of nerbench",
     remark="Model-written and model-labelled: for trying the tool, not for reporting results.",
     for_trying_only=True,
+    group="sentence",
     load=lambda: read_corpus(DATA / "yoruba-sample.tsv"),
 )

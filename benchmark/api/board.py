@@ -15,6 +15,7 @@ from benchmark.reports.exports import board_rows, write_exports
 from benchmark.reports.leaderboard import write_board
 from benchmark.reports.tables import Block
 from benchmark.store.files import OwnedFiles, owned_files
+from benchmark.store.records import printable
 from benchmark.store.results import Store
 
 
@@ -72,12 +73,11 @@ def _remove(store: Store, system: str, dataset: str | Path | None, options: Opti
     if dataset:
         sections = dataset_sections(sections, dataset, options)
     test_sets = {section.test_set for section in sections}
-    records = [r for r in store.records() if r.spec.listed and r.spec.test_set in test_sets]
-    doomed = [record for record in records if record.spec.system == system]
+    records = [r for r in store.every_record() if r.spec.listed and r.spec.test_set in test_sets]
+    doomed = [record for record in records if record.spec.system == printable(system)]
     if not doomed:
         raise unknown("system in the store", system, {record.spec.system for record in records})
-    for record in doomed:
-        store.remove(record)
+    store.replace(doomed)
     log.info("Removed %d run(s) of %s.", len(doomed), system)
 
 

@@ -10,10 +10,10 @@ from benchmark.corpus.schemes import Scheme
 from benchmark.corpus.writers import Format, render
 from benchmark.experiments.options import Arguments, DataArguments, Options, check_count
 from benchmark.experiments.planning import parse_fraction
-from benchmark.experiments.preparation import Preparation
+from benchmark.experiments.preparation import preparations
 from benchmark.experiments.sources import find_source
 from benchmark.experiments.target import FOLD, Target, sentence_ids
-from benchmark.problems import unknown
+from benchmark.problems import BenchError, unknown
 from benchmark.reports.analyses import audit_blocks
 from benchmark.reports.plots import file_stem
 from benchmark.reports.tables import Block
@@ -65,8 +65,12 @@ def export(
         if value not in get_args(choices):
             raise unknown(kind, value, get_args(choices))
     check_count("--seed", seed, least=0)
+    if useless := [name for name in ("transfer_from", "gazetteer") if options.get(name)]:
+        raise BenchError(f"An export holds tokens, POS and tags, so {useless[0]} would do nothing.")
     target = Target(find_source(dataset, Options.of(options)))
-    preparation = Preparation(target, wants_pos=True)
+    preparation, *others = preparations([target], wants_pos=True)
+    if others:
+        raise BenchError("An export has one train split, so give one corpus to train on.")
     fits = preparation.fits(parse_fraction(fraction), seed, needs_dev=False)
     folder = Path(out) if out else Path(DEFAULT_OUT, "splits", file_stem(target.source.name))
     paths = {}
@@ -74,7 +78,10 @@ def export(
     with owned_files(folder.expanduser()) as files:
         for number, fit in enumerate(fits, 1):
             prefix = f"{FOLD}{number}/" if len(fits) > 1 else ""
-            for split, sentences in {"train": fit.train, **fit.inputs[0]}.items():
+            splits = {"train": fit.train, **fit.inputs[0]}
+            if target.source.options.train_on and fit.dev:  # Models stop early on the source's.
+                splits["source-dev"] = fit.dev
+            for split, sentences in splits.items():
                 # Test ids run on through the folds, whose predictions are imported as one file.
                 ids = sentence_ids(split, len(sentences), tested if split == "test" else 0)
                 text = render(sentences, format, scheme, ids, preparation.unit)

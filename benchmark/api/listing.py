@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmark.corpus.dataset import DatasetFamily
-from benchmark.experiments import registry
-from benchmark.experiments.model_entries import find_model
 from benchmark.experiments.sweep import BUNDLED
 from benchmark.features.groups import GROUPS, NAMED_PARTS
 from benchmark.problems import BenchError, log, unknown
+from benchmark.registry import entry_points
+from benchmark.registry.models import find_model
 from benchmark.reports.tables import Block, Table
 
 Entry = dict[str, Any]
@@ -38,7 +38,7 @@ def _cell(value: object) -> str:
 
 
 def _dataset(name: str) -> Entry:
-    found = registry.load("dataset", name)
+    found = entry_points.load("dataset", name)
     members = found.members if isinstance(found, DatasetFamily) else {found.language: found}
     first = next(iter(members.values()))
     return {
@@ -61,9 +61,9 @@ def _model(name: str) -> Entry:
     }
 
 
-def _registered(kind: registry.Kind, describe: Callable[[str], Entry]) -> list[Entry]:
+def _registered(kind: entry_points.Kind, describe: Callable[[str], Entry]) -> list[Entry]:
     entries = []
-    for name in registry.entries(kind):
+    for name in entry_points.entries(kind):
         try:
             entries.append(describe(name))
         except BenchError as error:  # One broken package must not hide the rest.

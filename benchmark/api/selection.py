@@ -9,6 +9,7 @@ from benchmark.experiments.sources import find_source
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.problems import BenchError, unknown
 from benchmark.reports.board import Row, Section, bundled_store, load_board, sections_of
+from benchmark.store.records import printable
 from benchmark.store.results import Store
 
 
@@ -16,7 +17,7 @@ def dataset_sections(
     sections: Sequence[Section], dataset: str | Path, options: Options
 ) -> list[Section]:
     """The tables of a dataset: first the one that the options describe, if any is given."""
-    names = {str(dataset)}
+    names = {printable(str(dataset))}
     with suppress(BenchError):  # Its files may be gone; its results are still here.
         names = {find_source(dataset, options).name}
     if titled := [s for s in sections if s.title == str(dataset) != s.test_set.dataset]:
@@ -56,5 +57,6 @@ def find_rows(
 
 def _row(section: Section, name: str) -> Row | None:
     """`crf` stands for `crf:CF`."""
+    name = printable(name)
     rows = {row.name: row for row in section.rows}
     return rows.get(name) or rows.get(f"{name}:{DEFAULT_GROUP}")

@@ -1,6 +1,7 @@
 """`tag`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 from benchmark.corpus.formats import stream_untagged
 from benchmark.corpus.formats.untagged import Input, Untagged, split_texts
 from benchmark.corpus.types import Sentence, Span
-from benchmark.experiments.saving import SavedModel
+from benchmark.experiments.saving import Tagger, open_saved
 
 _BATCH_SENTENCES = 2000
 
@@ -43,24 +44,32 @@ def tag(
     input: Input = "text",
     encoding: str | None = None,
     device: str = "auto",
+    trust_code: bool = False,
 ) -> Iterator[Tagged]:
     """Tag with a model kept by `save`, a batch at a time.
 
     `text` is a string or strings, each tagged as a whole; or a `Path`, or None for standard
     input, which are tagged line by line.
     """
-    saved = SavedModel.load(Path(model).expanduser(), device)
+    stack = ExitStack()
+    unit, tagger = stack.enter_context(open_saved(Path(model).expanduser(), device, trust_code))
     if text is None or isinstance(text, Path):
-        batches = stream_untagged(text, saved.unit, input, encoding)
+        batches = stream_untagged(text, unit, input, encoding)
     else:
-        found = split_texts([text] if isinstance(text, str) else text, saved.unit, input, "text")
+        found = split_texts([text] if isinstance(text, str) else text, unit, input, "text")
         batches = iter(lambda: list(islice(found, _BATCH_SENTENCES)), [])
-    return (tagged for batch in batches for tagged in _tagged(saved, batch))
+
+    def lines() -> Iterator[Tagged]:
+        with stack:
+            for batch in batches:
+                yield from _tagged(tagger, batch)
+
+    return lines()
 
 
-def _tagged(saved: SavedModel, batch: list[Untagged]) -> Iterator[Tagged]:
+def _tagged(tagger: Tagger, batch: list[Untagged]) -> Iterator[Tagged]:
     with_tokens = [sentence for _, sentence in batch if sentence.tokens]
-    predictions = iter(saved.tag(with_tokens) if with_tokens else ())
+    predictions = iter(tagger(with_tokens) if with_tokens else ())
     for text, sentence in batch:
         found = next(predictions) if sentence.tokens else ()
         entities = [_entity(text, sentence, span, confidence) for span, confidence in found]

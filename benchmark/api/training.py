@@ -7,6 +7,8 @@ from typing import Any, Unpack
 
 from benchmark.api.outside import import_published
 from benchmark.api.results import DEFAULT_OUT, Results, dry_results, runs_of, tables_of
+from benchmark.experiments.execution import Execution
+from benchmark.experiments.naming import RowNames
 from benchmark.experiments.options import Arguments, Names, Options, check_count
 from benchmark.experiments.planning import (
     CURVE_FRACTIONS,
@@ -21,7 +23,6 @@ from benchmark.experiments.sources import find_sources
 from benchmark.experiments.sweep import Sweep, read_plan
 from benchmark.experiments.systems import GivenSettings, find_systems
 from benchmark.experiments.target import Target
-from benchmark.experiments.workers import Execution
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.problems import BenchError, unknown
 from benchmark.reports import paper
@@ -100,8 +101,9 @@ def _train(
     check_writable(store.root)
     runner = Runner(store, Execution(jobs, device, cluster), progress, force)
     sources = find_sources(dataset, Options.of(options))
-    systems = find_systems(model, features, settings, name)
-    tasks = plan(list(map(Target, sources)), systems, Grid(fractions, range(seeds), threads))
+    systems = find_systems(model, features, settings, name, RowNames(store))
+    grid = Grid(fractions, range(seeds), threads, runner.execution)
+    tasks = plan(list(map(Target, sources)), systems, grid)
     if dry_run:
         return dry_results(tasks, runner.is_stored)
     outcome = run_and_save(runner, tasks, Path(save).expanduser()) if save else runner.run(tasks)
@@ -128,7 +130,9 @@ def sweep(
     store = Store(out)
     check_writable(store.root)
     overrides = {"data_dir": data_dir, "seeds": seeds}
-    read = read_plan(str(plan), {k: v for k, v in overrides.items() if v is not None})
+    read = read_plan(
+        str(plan), {k: v for k, v in overrides.items() if v is not None}, RowNames(store)
+    )
     if read.report not in (None, paper.NAME):
         raise unknown("report", str(read.report), [paper.NAME])
     runner = Runner(store, Execution(jobs, device, cluster, keep_going=True), progress, force)

@@ -4,6 +4,7 @@ import gc
 import io
 import logging
 import os
+import signal
 import sys
 
 import typer
@@ -47,6 +48,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    # A polite kill unwinds as Ctrl-C does, so that nothing half-written stays.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [LogHandler()], False
     try:

@@ -52,7 +52,7 @@ def import_(
     answer(benchmark.import_predictions, files or (), **given, **options)
 
 
-@sharing(shared.ENCODING, shared.DEVICE)
+@sharing(shared.ENCODING, shared.DEVICE, shared.TRUST_CODE)
 def tag(
     model: Annotated[str, Argument(help="A folder written by --save.")],
     file: Annotated[str, Argument(help="A sentence a line; - is standard input.")] = "-",

@@ -28,6 +28,7 @@ JSON = [_option("json", bool, False, "Print one JSON object, with scores from 0 
 OUT = [_option("out", str, "results", "DIR The folder of results.")]
 STRICT = [_option("strict", bool, False, "Drop entities with an illegal tag sequence.")]
 DEVICE = [_option("device", str, "auto", "auto|cpu|cuda Where neural models run.")]
+TRUST_CODE = [_option("trust_code", bool, False, "Load a model that holds code or a pickle.")]
 SPLIT = [_option("split", str, "test", "test|dev The split that was predicted.")]
 FRACTION = [_option("fraction", str, "1", "SHARE The share of train, as 0.5 or 50.")]
 ENCODING = [_text("encoding", "NAME The files' encoding, if not UTF-8 and without a BOM.")]
@@ -43,7 +44,7 @@ READING = [
 DATA = [
     *DATA_DIR,
     *READING,
-    _text("group", "COLUMN Keep each document on one side of a split."),
+    _text("group", "COLUMN|sentence Split by these documents, or by single sentences."),
     _option("folds", int | None, None, "K Cross-validate over all sentences, in K folds."),
 ]
 PREPARATION = [
@@ -58,7 +59,7 @@ EXECUTION = [
     _option("jobs", int | None, None, "N Runs at once. Default: all cores that memory allows."),
     *DEVICE,
     _text("cluster", "ADDRESS Run on this Dask scheduler."),
-    _option("force", bool, False, "Train again, even if the result is stored."),
+    _option("force", bool, False, "Train again, and let --save replace another model."),
     _option("dry_run", bool, False, "List the runs, and train nothing."),
     *JSON,
 ]

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 from benchmark.corpus.diacritics import UNDER_MARKS, strip_marks
+from benchmark.corpus.sameness import plain_texts, repeated
 from benchmark.corpus.types import Corpus, Note, Sentence, Span, Unit
 
 _LISTED_CONFLICTS = 20
@@ -28,7 +29,9 @@ class SplitCounts:
 class Audit:
     splits: dict[str, SplitCounts]
     test_in_train: int
-    """Test sentences whose tokens stand in train, repeats counted."""
+    """Test sentences that stand in train, whatever their case, marks and punctuation."""
+    test_identical_to_train: int
+    """Those of them whose very tokens stand in train."""
     hash: str
     unit: Unit
     has_pos: bool
@@ -37,17 +40,11 @@ class Audit:
     duplicates: int
     """Sentences that repeat an earlier one, in any split."""
     conflicting_duplicates: int
-    """Those of them whose entities differ from the first one's."""
+    """Those of them with the same tokens and other entities."""
     illegal_sequences: int
     diacritised_share: float
     """Of the tokens that hold a letter."""
     notes: list[Note]
-
-
-def overlapping(test: Iterable[Sentence], train: Iterable[Sentence]) -> list[int]:
-    """The indexes of the test sentences whose tokens stand in train."""
-    seen = {sentence.tokens for sentence in train}
-    return [index for index, sentence in enumerate(test) if sentence.tokens in seen]
 
 
 def audit(corpus: Corpus) -> Audit:
@@ -55,7 +52,8 @@ def audit(corpus: Corpus) -> Audit:
     sentences = list(chain.from_iterable(corpus.splits.values()))
     words = Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
     splits = {name: _count(split) for name, split in corpus.splits.items()}
-    leaked = overlapping(test, train)
+    leaked = repeated(test, train)
+    in_train = {sentence.tokens for sentence in train}
     conflicts = list(_conflicts(corpus))
     notes = [*corpus.notes, *conflicts[:_LISTED_CONFLICTS]]
     if rest := conflicts[_LISTED_CONFLICTS:]:
@@ -68,11 +66,12 @@ def audit(corpus: Corpus) -> Audit:
     return Audit(
         splits=splits,
         test_in_train=len(leaked),
+        test_identical_to_train=sum(test[index].tokens in in_train for index in leaked),
         hash=corpus.hash,
         unit=corpus.unit,
         has_pos=corpus.has_pos,
         unseen_entity_rate=_unseen_rate(test, train),
-        duplicates=len(sentences) - len({sentence.tokens for sentence in sentences}),
+        duplicates=len(sentences) - len(set(plain_texts(sentences))),
         conflicting_duplicates=len(conflicts),
         illegal_sequences=sum(span.repaired for s in sentences for span in s.spans),
         diacritised_share=marked / max(sum(lettered.values()), 1),

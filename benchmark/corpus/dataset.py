@@ -15,6 +15,7 @@ class PosSource:
     name: str
     files: tuple[PinnedFile, ...]
     citation: str = ""
+    licence: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Dataset:
     files: Mapping[str, PinnedFile] = field(default_factory=dict)
     token_map: Callable[[str], str] | None = None
     load: Callable[[], Corpus] | None = None
+    group: str | None = None
+    """Its default for `--group`."""
     type_map: Mapping[str, str] = field(default_factory=dict)
     pos_source: PosSource | None = None
     predicts_pos: bool = False

@@ -1,13 +1,12 @@
 """The one filter that keeps a target's dev and test text out of any helper data."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmark.corpus.sameness import letters_only
 from benchmark.corpus.types import Sentence, Unit
 
 # A character of Chinese or Yi says about as much as two or three letters.
@@ -15,7 +14,6 @@ _WINDOWS: dict[Unit, int] = {"token": 20, "character": 8}
 _COPIED_SHARE = 0.5
 _CONTAINED_SHARE = 0.8
 _FEWEST_WORDS_CONTAINED = 3
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SIEVE_BITS = 24
 
@@ -29,7 +27,7 @@ def without_overlap(
     half of it stands in the held-out text, or when it holds most of a held-out sentence.
     """
     window = _WINDOWS[unit]
-    ours, theirs = _letters_only(helper), _letters_only(held_out)
+    ours, theirs = letters_only(helper), letters_only(held_out)
     our_text, their_text = "".join(ours), "".join(theirs)
     our_lengths, their_lengths = (np.array(list(map(len, t)), int) for t in (ours, theirs))
     our_ends, their_ends = our_lengths.cumsum(), their_lengths.cumsum()
@@ -59,14 +57,6 @@ def without_overlap(
         for match in re.finditer(re.escape(text), our_text):
             dropped[np.searchsorted(our_ends, match.start(), "right")] = True
     return [sentence for sentence, drop in zip(helper, dropped, strict=True) if not drop]
-
-
-def _letters_only(sentences: Sequence[Sentence]) -> list[str]:
-    plain = {
-        token: _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", token).casefold())
-        for token in set(chain.from_iterable(s.tokens for s in sentences))
-    }
-    return ["".join(map(plain.__getitem__, s.tokens)) for s in sentences]
 
 
 def _shared_windows(

@@ -1,10 +1,15 @@
-"""Splits, folds, subsets and samples. All go by hashes of text, so labels move nothing."""
+"""Splits, folds, subsets and samples. All go by order or by text, so labels move nothing.
+
+`group` is the value of `--group`. Without one, parts are stretches of the file, because names
+repeat within an article. With one, sentences or documents are dealt out by a hash.
+"""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
+from benchmark.corpus.sameness import plain_texts, repeated
 from benchmark.corpus.types import Sentence
 from benchmark.problems import BenchError
 
@@ -12,6 +17,7 @@ Sentences = tuple[Sentence, ...]
 
 TEST_SHARE = 0.2
 DEV_SHARE = 0.1
+BY_SENTENCE = "sentence"
 
 
 def _text(sentence: Sentence) -> str:
@@ -22,21 +28,28 @@ def _rank(salt: str, text: str) -> bytes:
     return hashlib.blake2b(f"{salt}\n{text}".encode(), digest_size=8).digest()
 
 
-def _blocks(sentences: Sequence[Sentence], salt: str) -> list[list[int]]:
-    """The indexes that must stay together (a document, or equal sentences), in hash order."""
+def _blocks(sentences: Sequence[Sentence], group: str | None, salt: str) -> list[list[int]]:
+    """The indexes that stay together (a document, or equal sentences), held-out ones first."""
+    if group == BY_SENTENCE:
+        names = list(map(_text, sentences))
+    else:
+        pairs = zip(plain_texts(sentences), sentences, strict=True)
+        names = [text if s.group is None else s.group for text, s in pairs]
     blocks = defaultdict(list)
-    for index, sentence in enumerate(sentences):
-        blocks[_text(sentence) if sentence.group is None else sentence.group].append(index)
+    for index, name in enumerate(names):
+        blocks[name].append(index)
+    if group is None:
+        return list(reversed(blocks.values()))
     return [blocks[name] for name in sorted(blocks, key=lambda name: _rank(salt, name))]
 
 
-def _cut(sentences: Sequence[Sentence], shares: Sequence[float], salt: str) -> list[Sentences]:
+def _cut(blocks: Sequence[list[int]], shares: Sequence[float]) -> list[list[int]]:
     """Parts that end at the cumulative `shares`, and the rest. None is empty."""
-    blocks = _blocks(sentences, salt)
     if len(blocks) <= len(shares):
         raise BenchError(
             f"Cannot make {len(shares) + 1} parts of {len(blocks)} distinct sentence(s) or "
-            "document(s). Does the file have blank lines between its sentences?"
+            "document(s). Does the file have blank lines between its sentences? To cut "
+            "documents, give --group sentence."
         )
     sizes = list(accumulate(map(len, blocks)))
     edges = [0]
@@ -44,43 +57,59 @@ def _cut(sentences: Sequence[Sentence], shares: Sequence[float], salt: str) -> l
         possible = range(edges[-1] + 1, len(blocks) - len(shares) + done + 1)
         edges.append(min(possible, key=lambda end: abs(sizes[end - 1] - share * sizes[-1])))
     return [
-        tuple(sentences[i] for i in sorted(i for block in blocks[first:end] for i in block))
+        sorted(index for block in blocks[first:end] for index in block)
         for first, end in zip(edges, [*edges[1:], len(blocks)], strict=True)
     ]
 
 
-def train_and_test(sentences: Sequence[Sentence], salt: str = "") -> dict[str, Sentences]:
-    test, train = _cut(sentences, [TEST_SHARE], "test" + salt)
-    return {"train": train, "test": test}
+def without_repeats(train: Sentences, held_out: Sentences, group: str | None) -> Sentences:
+    """Train, less what stands in the held-out part too. Only whole documents leave any."""
+    if group == BY_SENTENCE or all(sentence.group is None for sentence in (*train, *held_out)):
+        return train
+    dropped = set(repeated(train, held_out))
+    return tuple(sentence for index, sentence in enumerate(train) if index not in dropped)
 
 
-def train_and_dev(train: Sequence[Sentence]) -> tuple[Sentences, Sentences]:
-    if len(_blocks(train, "dev")) < 2:
-        return tuple(train), ()
-    dev, rest = _cut(train, [DEV_SHARE], "dev")
-    return rest, dev
+def _two_parts(
+    sentences: Sentences, blocks: Sequence[list[int]], share: float, group: str | None
+) -> tuple[Sentences, Sentences]:
+    held_out, rest = (tuple(sentences[i] for i in part) for part in _cut(blocks, [share]))
+    return without_repeats(rest, held_out, group), held_out
 
 
-def folds(sentences: Sequence[Sentence], count: int) -> list[Sentences]:
-    return _cut(sentences, [fold / count for fold in range(1, count)], "fold")
+def train_and_test(
+    sentences: Sentences, group: str | None = None, salt: str = ""
+) -> tuple[Sentences, Sentences]:
+    return _two_parts(sentences, _blocks(sentences, group, "test" + salt), TEST_SHARE, group)
 
 
-def _drawn(sentences: Sequence[Sentence], salt: str) -> list[int]:
+def train_and_dev(train: Sentences, group: str | None = None) -> tuple[Sentences, Sentences]:
+    """Dev is empty if train is one sentence or one document."""
+    blocks = _blocks(train, group, "dev")
+    return _two_parts(train, blocks, DEV_SHARE, group) if len(blocks) > 1 else (train, ())
+
+
+def folds(sentences: Sentences, count: int, group: str | None = None) -> list[Sentences]:
+    parts = _cut(_blocks(sentences, group, "fold"), [fold / count for fold in range(1, count)])
+    if group is None:
+        parts.reverse()  # The first fold is the start of the file.
+    return [tuple(sentences[index] for index in part) for part in parts]
+
+
+def _drawn(sentences: Sentences, salt: str) -> list[int]:
     return sorted(range(len(sentences)), key=lambda i: _rank(salt, _text(sentences[i])))
+
+
+def subset_order(train: Sentences, seed: int) -> list[int]:
+    """The order in which a curve takes up train, so that a larger subset holds every smaller."""
+    return _drawn(train, f"subset{seed}")
 
 
 def subset_size(sentences: int, fraction: float) -> int:
     return max(1, round(sentences * fraction))
 
 
-def subset(train: Sequence[Sentence], fraction: float, seed: int) -> list[int]:
-    """Indexes of a share of `train`. For one seed, a larger share holds every smaller one."""
-    if fraction == 1:
-        return list(range(len(train)))
-    return sorted(_drawn(train, f"subset{seed}")[: subset_size(len(train), fraction)])
-
-
-def sample(sentences: Sequence[Sentence], tokens: int, seed: int) -> Sentences:
+def sample(sentences: Sentences, tokens: int, seed: int) -> Sentences:
     """Whole sentences with at most `tokens` tokens in all, and as near to that as fits."""
     chosen = []
     for index in _drawn(sentences, f"sample{seed}"):

@@ -3,16 +3,21 @@
 import logging
 import pickle
 import threading
+import time
 import warnings
-from concurrent.futures import Future
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 
 from distributed import Client
 
-from benchmark.experiments.job import Job, JobResult, run_job
-from benchmark.experiments.workers import Report, Workers
+from benchmark.experiments.job import Job, JobResult
+from benchmark.experiments.workers import LocalWorkers, Report
+from benchmark.models.protocol import Context
 from benchmark.problems import BenchError, log
 
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.2
+_NOTICE_EVERY_SECONDS = 300
 # A few more than the workers can take, so that none of them waits for us.
 _SPARE_SLOTS = 2
 # Models seed torch and `random` for a whole process, so a worker's threads take turns.
@@ -21,10 +26,10 @@ _TURN = threading.Lock()
 
 def _run_pickled(job: bytes) -> JobResult:
     with _TURN:
-        return run_job(pickle.loads(job))
+        return LocalWorkers(1, apart=False).run(pickle.loads(job), Context.progress)
 
 
-class ClusterWorkers(Workers):
+class ClusterWorkers:
     """The scheduler gives the jobs of a lost worker to another."""
 
     shares_disk = False
@@ -35,15 +40,22 @@ class ClusterWorkers(Workers):
         except (OSError, ValueError) as error:
             raise BenchError(f"No Dask scheduler answers at {address}: {error}") from error
         self._most = most
-        super().__init__(self._client.get_executor(pure=False), 1)
-        if not self._client.nthreads():
-            log.warning("The scheduler has no workers yet; waiting for them.")
+        self._executor = self._client.get_executor(pure=False)
+        self._next_notice = 0.0
         self.poll()
+
+    def ask(self, question: Callable[[], int]) -> int:
+        """Call a function on one of the workers."""
+        future: Future[int] = self._executor.submit(question)
+        while not wait([future], _POLL_SECONDS).done:
+            self.poll()
+        return future.result()
 
     def submit(self, job: Job, report: Report) -> Future[JobResult]:
         # As bytes, so that Dask does not search the sentences for tasks.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return self.executor.submit(_run_pickled, pickle.dumps(job))
+            future: Future[JobResult] = self._executor.submit(_run_pickled, pickle.dumps(job))
+        return future
 
     def poll(self) -> None:
         try:
@@ -52,10 +64,18 @@ class ClusterWorkers(Workers):
             workers = None
         if workers is None:
             raise BenchError("Lost the Dask scheduler. Finished runs are stored; run this again.")
+        if workers:
+            self._next_notice = 0.0
+        elif time.monotonic() >= self._next_notice:
+            self._next_notice = time.monotonic() + _NOTICE_EVERY_SECONDS
+            log.warning(
+                "The scheduler has no workers; waiting for some. "
+                "After Ctrl-C, the same command resumes: finished runs are stored."
+            )
         self.slots = self._most or workers + _SPARE_SLOTS
 
     def close(self) -> None:
         # After a lost scheduler, the client would log its own unwinding.
         logging.getLogger("distributed.client").disabled = self._client.status != "running"
-        self.executor.shutdown(wait=False)
+        self._executor.shutdown(wait=False)
         self._client.close()

@@ -4,12 +4,13 @@ import json
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from benchmark.corpus.dataset import Dataset, PosSource
 from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.download import cache_folder, fetch, file_sha256
 from benchmark.corpus.formats import read_pos
@@ -22,7 +23,7 @@ from benchmark.experiments.sources import Source, find_sources
 from benchmark.experiments.target import Target
 from benchmark.problems import BenchError, log
 
-VERSIONS = {"pos": "1", "gazetteer": "1", "transfer": "1"}
+VERSIONS = {"pos": "1", "gazetteer": "1", "transfer": "2"}
 """Part of every key that uses the helper: change one when its annotations change."""
 
 
@@ -33,6 +34,8 @@ class Helper:
     """JSON values that cover all that it learns from."""
     resource: str
     train: Callable[[], Annotator]
+    credits: Sequence[Mapping[str, str]] = ()
+    """The name, licence and citation of each corpus that it learns from."""
 
     @cached_property
     def key(self) -> str:
@@ -74,6 +77,31 @@ def usable(sentences: Sequence[Sentence], targets: Sequence[Target], name: str) 
     return change_diacritics(kept, targets[0].source.options.diacritics)
 
 
+def credit(name: str, corpus: Dataset | PosSource) -> dict[str, str]:
+    return {"name": name, "licence": corpus.licence, "citation": corpus.citation}
+
+
+def _without_target(sources: Sequence[tuple[Source, Sentences]], target: Target) -> Sentences:
+    """The sources less all of the target's text. Train goes too: a curve's point lacks some."""
+    from benchmark.corpus.overlap import without_overlap
+
+    own = [sentence for split in target.source.corpus.splits.values() for sentence in split]
+    theirs = [sentence for _, sentences in sources for sentence in sentences]
+    kept = without_overlap(theirs, own, target.corpus.unit)
+    if left_out := len(theirs) - len(kept):
+        log.info("Left out %d sentence(s) of --transfer-from that the target has too.", left_out)
+    with_entities = {id(sentence) for sentence in kept if sentence.spans}
+    for source, sentences in sources:
+        # A set such as masakhaner:all may hold the target, as long as it holds others too.
+        is_needed = not source.from_a_set or not with_entities
+        if is_needed and with_entities.isdisjoint(map(id, sentences)):
+            raise BenchError(
+                f"--transfer-from: {source.name} has no entities left to learn from without the "
+                f"sentences of {target.source.name} itself. Name other corpora."
+            )
+    return change_diacritics(kept, target.source.options.diacritics)
+
+
 def pos_helper(target: Target) -> Helper:
     source = target.source.pos_source()
     if target.corpus.unit != "token":
@@ -87,7 +115,7 @@ def pos_helper(target: Target) -> Helper:
 
     pins = [pin.sha256 for pin in source.files]
     inputs = [pins, target.held_out_hash, target.source.options.diacritics]
-    return Helper("pos", inputs, f"POS from {source.name}", train)
+    return Helper("pos", inputs, f"POS from {source.name}", train, [credit(source.name, source)])
 
 
 def gazetteer_helper(target: Target) -> Helper:
@@ -146,7 +174,7 @@ def transfer_helper(target: Target) -> Helper:
         from benchmark.models.transfer import Transfer
 
         log.info("Learning from the other corpora, once for %s.", own.name)
-        sentences: list[Sentence] = []
+        read = []
         for source in sources:
             corpus = source.read()
             if corpus.unit != target.corpus.unit:
@@ -154,20 +182,20 @@ def transfer_helper(target: Target) -> Helper:
                     f"--transfer-from: {source.name} is {corpus.unit}-level, "
                     f"but {own.name} is {target.corpus.unit}-level."
                 )
-            sentences += corpus.splits.get("train") or corpus.splits[UNSPLIT]
-        kept = usable(map_types(sentences, own.type_map), [target], "--transfer-from")
-        if not entity_types(kept):
-            raise BenchError("--transfer-from: the corpora hold no entities to learn from.")
+            theirs = map_types(corpus.splits.get("train") or corpus.splits[UNSPLIT], own.type_map)
+            read.append((source, theirs))
+        kept = _without_target(read, target)
         report_unmatched_types("--transfer-from", kept, target)
         return Transfer.train(kept, target.corpus.unit)
 
     hashes = [source.content_hash for source in sources]
     inputs = [
         hashes,
-        target.held_out_hash,
+        digest([s.tokens for split in own.corpus.splits.values() for s in split]),
         own.type_map,
         own.options.diacritics,
         target.corpus.unit,
     ]
+    credits = [credit(source.name, source.dataset) for source in sources]
     names = sources[0].name if len(sources) == 1 else f"{len(sources)} other corpora"
-    return Helper("transfer", inputs, f"labels of {names}", train)
+    return Helper("transfer", inputs, f"labels of {names}", train, credits)

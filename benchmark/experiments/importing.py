@@ -1,6 +1,6 @@
 """Outside systems' predictions, stored as records without a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import Sentence, digest, log_notes
 from benchmark.experiments.target import Target, sentence_ids
 from benchmark.problems import BenchError, log
-from benchmark.store.records import Predictions, Record, Spec, library_versions
+from benchmark.store.files import locked
+from benchmark.store.records import Predictions, Record, Scored, Spec, library_versions, printable
 from benchmark.store.results import Store
 
 
@@ -33,21 +34,36 @@ def import_submission(target: Target, submission: Submission, store: Store) -> l
     split = submission.split
     if split not in target.gold:
         raise BenchError(f"{target.source.name} has no '{split}' split to score.")
-    stored = [
-        r for r in store.records([target.test_set.hash]) if r.spec.test_set == target.test_set
-    ]
-    namesakes = [r for r in stored if r.spec.system == submission.name and r.spec.listed]
-    if any(not record.spec.imported for record in namesakes):
-        raise BenchError(f"'{submission.name}' names a system that was run here. Choose another.")
-    earlier = {r.spec.seed: r for r in namesakes if r.spec.fraction == submission.fraction}
+    target.require_entities([(split, target.gold[split])])
     options = target.source.options
     reading = ReadOptions(submission.columns, options.encoding, labels=options.labels)
     aligned = [_align(target, path, split, reading) for path in submission.files]
-
-    store.save_corpus(target.corpus)
+    with locked(store.root):
+        test_set = target.test_set
+        stored = [r for r in store.records([test_set.hash]) if r.spec.test_set == test_set]
+        name = printable(submission.name)
+        namesakes = [r for r in stored if r.spec.system == name and r.spec.listed]
+        if any(not record.spec.imported for record in namesakes):
+            raise BenchError(f"'{name}' names a system that was run here. Choose another.")
+        earlier = {r.spec.seed: r for r in namesakes if r.spec.fraction == submission.fraction}
+        runs = list(_merged(target, submission, aligned, earlier, store))
+        store.save_corpus(target.corpus)
+        records = store.replace(earlier.values(), runs)[: len(aligned)]
     if replaced := sum(split in record.scores for record in earlier.values()):
-        log.info("Replaced %d earlier %s file(s) of '%s'.", replaced, split, submission.name)
-    records = []
+        log.info("Replaced %d earlier %s file(s) of '%s'.", replaced, split, name)
+    _point_out_copies(records, stored, submission)
+    return records
+
+
+def _merged(
+    target: Target,
+    submission: Submission,
+    aligned: Sequence[tuple[Predictions, int]],
+    earlier: Mapping[int, Record],
+    store: Store,
+) -> Iterator[Scored]:
+    """Each seed's new predictions, with those that it had for the other split."""
+    split = submission.split
     for seed in range(max([len(aligned), *(seed + 1 for seed in earlier)])):
         old = earlier.get(seed)
         predictions = (
@@ -62,19 +78,13 @@ def import_submission(target: Target, submission: Submission, store: Store) -> l
             predictions[split], details[f"{split}_tokens_respelled"] = aligned[seed]
         if predictions:
             train = target.corpus.splits.get("train", ())
-            record, evaluations = target.score(
+            yield target.score(
                 spec,
                 predictions,
                 train_sentences=splitting.subset_size(len(train), spec.fraction) if train else None,
                 details=details,
                 versions=library_versions(),
             )
-            store.save(record, evaluations, predictions)
-            records += [record] * (seed < len(aligned))
-        if old and (not predictions or old.spec.key != spec.key):
-            store.remove(old)
-    _point_out_copies(records, stored, submission)
-    return records
 
 
 def _align(target: Target, path: Path, split: str, reading: ReadOptions) -> tuple[Predictions, int]:

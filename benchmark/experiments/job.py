@@ -11,19 +11,23 @@ from typing import Any
 
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Span, Unit
-from benchmark.experiments.plugins import describe_failure
-from benchmark.experiments.systems import System, files_of
+from benchmark.experiments.systems import files_of
 from benchmark.experiments.validation import checked_spans
-from benchmark.models.protocol import Context, Saveable
+from benchmark.models.protocol import Context, Saveable, Settings
 from benchmark.problems import BenchError
-from benchmark.store.records import library_versions
+from benchmark.registry.models import ModelCode
+from benchmark.registry.plugins import describe_failure
+from benchmark.registry.watching import FileWatch
+from benchmark.store.records import fit_to_show, library_versions
+from benchmark.store.secrets import hide, secrets_in
 
 Files = Mapping[str, bytes]
 
 
 @dataclass(frozen=True)
 class Job:
-    system: System
+    code: ModelCode
+    settings: Settings
     seed: int
     unit: Unit
     device: str
@@ -35,15 +39,20 @@ class Job:
     save: bool = False
     carried: Mapping[str, Files] = field(default_factory=dict)
     """What file settings name, for a worker that does not share our disk."""
+    gpus: int = 0
+    """How many GPUs the runs on a machine share."""
+    gpu: int | None = None
 
 
 @dataclass(frozen=True)
 class JobResult:
     spans: list[dict[str, list[tuple[Span, ...]]]]
     train_seconds: float
-    details: dict[str, Any]
+    details: list[dict[str, Any]]
+    """For each target."""
     versions: dict[str, str]
     saved: Files
+    opened: Mapping[str, str]
 
 
 def read_files(path: Path) -> dict[str, bytes]:
@@ -52,15 +61,17 @@ def read_files(path: Path) -> dict[str, bytes]:
     return {file.relative_to(path.parent).as_posix(): file.read_bytes() for file in files_of(path)}
 
 
-def run_job(job: Job, progress: Callable[[float], None] | None = None) -> JobResult:
+def run_job(job: Job, progress: Callable[[float], None] = Context.progress) -> JobResult:
+    """Run a job in this process, which for a user's model is one of its own."""
+    secrets = secrets_in(job.settings)
     try:
         with tempfile.TemporaryDirectory() as folder:
-            return _run(job, progress or Context.progress, Path(folder))
-    except BenchError:
-        raise
+            return _run(job, progress, Path(folder))
     except (Exception, SystemExit) as error:
-        message = f"The model {job.system.model.name} failed. {describe_failure(error)}"
-        raise BenchError(message) from error
+        message = f"The model {job.code.name} failed. {describe_failure(error)}"
+        message = str(error) if isinstance(error, BenchError) else message
+        # The cause's own text may repeat a secret.
+        raise BenchError(hide(message, secrets)) from (None if secrets else error)
 
 
 def _run(job: Job, progress: Callable[[float], None], scratch: Path) -> JobResult:
@@ -70,36 +81,45 @@ def _run(job: Job, progress: Callable[[float], None], scratch: Path) -> JobResul
             (scratch / setting / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / setting / name).write_bytes(content)
             paths[setting] = str(scratch / setting / Path(name).parts[0])
-    entry = job.system.model
-    if entry.code_hash:
+    watch = None if job.code.is_ours else FileWatch()
+    if job.gpu is not None:
+        import torch
+
+        torch.cuda.set_device(job.gpu)
+    if not job.code.is_ours:
         _seed_libraries(job)
-    model = job.system.build(paths)
+    model = job.code.build({**job.settings, **paths})
     context = Context(job.seed, job.unit, job.device, job.threads, progress)
     started = time.perf_counter()
     model.fit(list(job.train), list(job.dev), context)
     seconds = time.perf_counter() - started
-    spans = [
-        {
-            split: checked_spans(model.predict(list(sentences)), sentences, entry.name, split)
-            for split, sentences in by_split.items()
-        }
-        for by_split in job.inputs
-    ]
+    after_fit = dict(context.details)
+    spans, details = [], []
+    for by_split in job.inputs:
+        context.details.clear()
+        context.details.update(after_fit)
+        found = {}
+        for split, sentences in by_split.items():
+            output = model.predict(list(sentences))
+            found[split] = checked_spans(output, sentences, job.code.name, split)
+            if split == "test":
+                details.append(fit_to_show(context.details, secrets_in(job.settings)))
+        spans.append(found)
     saved = {}
     if job.save:
         assert isinstance(model, Saveable)
         (folder := scratch / "saved" / "model").mkdir(parents=True)
         model.save(folder)
         saved = read_files(folder)
-    return JobResult(spans, seconds, context.details, library_versions(), saved)
+    opened = watch.opened() if watch else {}
+    return JobResult(spans, seconds, details, library_versions(), saved, opened)
 
 
 def _seed_libraries(job: Job) -> None:
     """So that a user's model repeats itself even if it ignores the context's seed."""
     import numpy as np
 
-    if job.system.model.plugin:
-        job.system.model.plugin.load()
+    job.code.load()  # It may import torch.
     random.seed(job.seed)
     np.random.seed(job.seed)
     if torch := sys.modules.get("torch"):

@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict, get_args
 
 from benchmark.corpus.diacritics import Diacritics
 from benchmark.corpus.formats import ReadOptions
+from benchmark.corpus.splitting import BY_SENTENCE
 from benchmark.corpus.types import Unit
 from benchmark.problems import BenchError, unknown
 
@@ -96,7 +97,8 @@ class Options(ReadOptions):
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(**{f.name: getattr(self, f.name) for f in fields(ReadOptions)})
+        reading = ReadOptions(**{f.name: getattr(self, f.name) for f in fields(ReadOptions)})
+        return replace(reading, group=None) if self.group == BY_SENTENCE else reading
 
     @property
     def type_map(self) -> dict[str, str]:

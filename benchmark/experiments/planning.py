@@ -1,9 +1,10 @@
 """Which fits a command needs, and the key and description of each run."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from benchmark.corpus.types import digest
+from benchmark.experiments.execution import Execution
 from benchmark.experiments.options import command_line, split_names
 from benchmark.experiments.preparation import Preparation, preparations
 from benchmark.experiments.systems import System
@@ -14,6 +15,8 @@ from benchmark.store.records import Spec
 
 CURVE_FRACTIONS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 DEFAULT_SEEDS = 3
+_ISOLATION_VERSION = "1"
+"""In the keys of users' models: raise it when the way that they are run changes."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Grid:
     fractions: Sequence[float]
     seeds: Sequence[int]
     threads: int = 1
+    execution: Execution = field(default_factory=Execution)
     listed: bool = True
     command: str | None = None
     """For runs that no `bench run` repeats."""
@@ -89,6 +93,7 @@ def plan(
 
 def _check(system: System, preparation: Preparation) -> None:
     options, name = preparation.options, preparation.target.source.name
+    preparation.require_entities(system.model.info.trains)
     if system.features and groups.needs_pos(system.features) and preparation.pos == "none":
         raise BenchError(
             f"--features {system.features} needs POS, and {name} has none in this run. Use WIF "
@@ -105,7 +110,7 @@ def _tasks(system: System, preparation: Preparation, grid: Grid) -> Iterator[Tas
     _check(system, preparation)
     info = system.model.info
     # torch adds up in another order on more threads.
-    threads = grid.threads if info.extra or system.model.code_hash else 1
+    threads = grid.threads if system.uses_device else 1
     for fraction in grid.fractions if info.trains else [1.0]:
         one_outcome = info.deterministic and fraction == 1
         for seed in grid.seeds[:1] if one_outcome else grid.seeds:
@@ -126,9 +131,14 @@ def _spec(
     grid: Grid,
 ) -> Spec:
     options, info = preparation.options, system.model.info
-    recipe = digest(
-        [target.corpus.hash, preparation.identity, system.identity, options.strict, threads]
-    )
+    seen = preparation.identity(info.needs_dev)
+    ingredients = [target.corpus.hash, seen, system.identity, options.strict, threads]
+    if system.uses_device and grid.execution.device_kind != "cpu":
+        ingredients.append(grid.execution.device_kind)
+    if not system.model.code.is_ours:
+        ingredients.append(_ISOLATION_VERSION)
+    recipe = digest(ingredients)
+    subset = [] if fraction == 1 else preparation.selection(fraction, seed, info.needs_dev)
     one_outcome = info.deterministic and fraction == 1
     arguments = {
         "dataset": ",".join(one.source.reference for one in preparation.targets),
@@ -148,15 +158,16 @@ def _spec(
     return Spec(
         test_set=target.test_set,
         system=system.name(options),
-        model=system.model.name,
+        model=system.label,
+        origin=system.origin,
         features=system.features,
         fraction=fraction,
         seed=seed,
         recipe=recipe,
-        key=digest([recipe, fraction, seed]),
+        key=digest([recipe, fraction, seed, *subset]),
         data_hash=target.corpus.hash,
         command=grid.command or command,
-        settings={"version": info.version, **system.settings},
+        settings={"version": info.version, **system.shown_settings},
         options={**options.changed(), "pos": preparation.pos},
         resources=[
             *preparation.resources,

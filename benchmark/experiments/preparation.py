@@ -1,21 +1,22 @@
 """From a split dataset to the sentences that a model trains and predicts on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from benchmark.corpus import splitting
 from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.type_names import map_types
-from benchmark.corpus.types import UNSPLIT, Unit, digest, hash_sentences
+from benchmark.corpus.types import UNSPLIT, Sentence, Unit, digest, entity_types, hash_sentences
 from benchmark.experiments import helpers
 from benchmark.experiments.helpers import Helper
 from benchmark.experiments.options import Options, Pos
 from benchmark.experiments.pipeline import Pipeline
 from benchmark.experiments.sources import Source
-from benchmark.experiments.target import Target, train_and_test_parts
+from benchmark.experiments.target import Target
 from benchmark.problems import BenchError
 
 
@@ -33,7 +34,10 @@ class Preparation:
 
     target: Target
     wants_pos: bool
-    details: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By the target's name."""
+    _identities: dict[bool, str] = field(default_factory=dict)
+    _orders: dict[int, list[list[int]]] = field(default_factory=dict)
 
     @property
     def targets(self) -> Sequence[Target]:
@@ -68,12 +72,26 @@ class Preparation:
     def resources(self) -> list[str]:
         return ["the corpus's POS"] * (self.pos == "file") + [h.resource for h in self.helpers]
 
-    @cached_property
-    def identity(self) -> str:
+    @property
+    def credits(self) -> list[Mapping[str, str]]:
+        return [credit for helper in self.helpers for credit in helper.credits]
+
+    def identity(self, needs_dev: bool) -> str:
         """Everything that decides what a model sees, beyond the target's corpus."""
-        groups = [s.group for split in self.target.corpus.splits.values() for s in split if s.group]
-        marks = [self.options.diacritics, self.options.test_diacritics]
-        return digest([self.pos, marks, groups, [helper.key for helper in self.helpers]])
+        if needs_dev not in self._identities:
+            marks = [self.options.diacritics, self.options.test_diacritics]
+            keys = [helper.key for helper in self.helpers]
+            self._identities[needs_dev] = digest([self.pos, marks, self._data(needs_dev), keys])
+        return self._identities[needs_dev]
+
+    def _data(self, needs_dev: bool) -> list[object]:
+        """What the corpus's hash does not tell: a dev split taken from train, and the folds."""
+        data: list[object] = []
+        if self.options.folds:
+            data += [self.target.source.corpus.hash, [len(train) for train in self._sources()]]
+        if needs_dev and not self._dev():
+            data += [dev for _, dev in self.selection(1.0, 0, needs_dev)]
+        return data
 
     @cached_property
     def pipeline(self) -> Pipeline:
@@ -86,9 +104,14 @@ class Preparation:
         )
 
     @cached_property
-    def _prepared(self) -> dict[str, Sentences]:
+    def _prepared(self) -> dict[int, Sentence]:
         """Annotations depend on a sentence alone, so all fractions and seeds share them."""
-        return {name: self.pipeline.prepare(s) for name, s in self.target.corpus.splits.items()}
+        splits = [*chain.from_iterable(self.target.parts), self._dev()]
+        distinct = {id(sentence): sentence for split in splits for sentence in split}
+        return dict(zip(distinct, self.pipeline.prepare(list(distinct.values())), strict=True))
+
+    def _prepare(self, sentences: Sentences) -> Sentences:
+        return tuple(self._prepared[id(sentence)] for sentence in sentences)
 
     def release(self) -> None:
         """Free what only training needs."""
@@ -96,7 +119,42 @@ class Preparation:
         vars(self).pop("_prepared", None)
 
     def _sources(self) -> list[Sentences]:
-        return [train for train, _ in train_and_test_parts(self.target.corpus.splits)]
+        return [train for train, _ in self.target.parts]
+
+    def _dev(self) -> Sentences:
+        return self.target.corpus.splits.get("dev", ())
+
+    def _group(self) -> str | None:
+        return self.target.source.group
+
+    def require_entities(self, trains: bool) -> None:
+        for target in self.targets:
+            target.require_entities(target.gold.items())
+        if trains:
+            self.target.require_entities(("train", train) for train in self._sources())
+
+    def selection(
+        self, fraction: float, seed: int, needs_dev: bool
+    ) -> list[tuple[list[int], list[int]]]:
+        """For each fit, the indexes in train of what it learns from, and of what serves as dev."""
+        if fraction != 1 and seed not in self._orders:
+            self._orders[seed] = [splitting.subset_order(train, seed) for train in self._sources()]
+        selected = []
+        for number, train in enumerate(self._sources()):
+            chosen = list(range(len(train)))
+            if fraction != 1:
+                size = splitting.subset_size(len(train), fraction)
+                chosen = sorted(self._orders[seed][number][:size])
+            carves = needs_dev and not self._dev()
+            selected.append(self._with_dev(train, chosen) if carves else (chosen, []))
+        return selected
+
+    def _with_dev(self, train: Sentences, chosen: list[int]) -> tuple[list[int], list[int]]:
+        numbered = tuple(replace(train[index], line=index) for index in chosen)
+        rest, dev = splitting.train_and_dev(numbered, self._group())
+        if not entity_types(dev) or not entity_types(rest):  # Every epoch would score 0 on it.
+            return chosen, []
+        return [s.line for s in rest], [s.line for s in dev]
 
     def fit_count(self) -> int:
         return self.options.folds or 1
@@ -106,18 +164,17 @@ class Preparation:
         return round(sum(sizes) / len(sizes))
 
     def fits(self, fraction: float, seed: int, needs_dev: bool) -> list[Fit]:
-        dev = self._prepared.get("dev", ())
+        dev = self._prepare(self._dev())
         fits = []
-        for (source_train, source_test), (train, test) in zip(
-            train_and_test_parts(self.target.corpus.splits),
-            train_and_test_parts(self._prepared),
-            strict=True,
-        ):
+        selected = self.selection(fraction, seed, needs_dev)
+        for (train, test), (chosen, carved) in zip(self.target.parts, selected, strict=True):
             if self.options.test_diacritics:
-                test = self.pipeline.prepare(source_test, self.options.test_diacritics)
-            train = tuple(train[i] for i in splitting.subset(source_train, fraction, seed))
+                test = self.pipeline.prepare(test, self.options.test_diacritics)
+            else:
+                test = self._prepare(test)
             inputs = {"test": test} | ({"dev": dev} if dev else {})
-            fits.append(_fit(train, dev, [inputs], needs_dev))
+            own_dev = dev or self._prepare(tuple(train[i] for i in carved))
+            fits.append(Fit(self._prepare(tuple(train[i] for i in chosen)), own_dev, [inputs]))
         return fits
 
 
@@ -149,6 +206,10 @@ class ZeroShot(Preparation):
         caveat = f" ({self.source.dataset.remark})" * self.source.dataset.for_trying_only
         return [f"trained on {self.source.name}{caveat}", *super().resources]
 
+    @property
+    def credits(self) -> list[Mapping[str, str]]:
+        return [helpers.credit(self.source.name, self.source.dataset), *super().credits]
+
     @cached_property
     def _splits(self) -> dict[str, Sentences]:
         corpus, name = self.source.corpus, self.source.name
@@ -159,6 +220,8 @@ class ZeroShot(Preparation):
         # A corpus that is also a target may stop early on its own dev split.
         strangers = [target for target in self.targets if target not in itself]
         train = helpers.usable(splits.get("train") or splits[UNSPLIT], self.targets, name)
+        if not entity_types(train):
+            raise BenchError(f"--train-on: {name} has no entities to learn from.")
         dev = change_diacritics(splits.get("dev", ()), self.options.diacritics)
         try:
             dev = helpers.usable(dev, strangers, name) if dev and strangers else dev
@@ -166,25 +229,32 @@ class ZeroShot(Preparation):
             dev = ()
         type_map = {} if itself else self.target.source.type_map
         mapped = {"train": map_types(train, type_map), "dev": map_types(dev, type_map)}
-        self.details["unmatched_types"] = [
-            line
-            for target in self.targets
-            for line in helpers.report_unmatched_types(name, mapped["train"], target)
-        ]
+        for target in self.targets:
+            lines = helpers.report_unmatched_types(name, mapped["train"], target)
+            self.details[target.source.name] = {"unmatched_types": lines}
         return mapped
 
+    def _data(self, needs_dev: bool) -> list[object]:
+        return [*self._hashes, *super()._data(needs_dev)]
+
     @cached_property
-    def identity(self) -> str:
-        data = [(hash_sentences(split), [s.pos for s in split]) for split in self._splits.values()]
-        marks = [self.options.diacritics, self.options.test_diacritics]
-        return digest([self.pos, marks, data, [helper.key for helper in self.helpers]])
+    def _hashes(self) -> list[object]:
+        return [(hash_sentences(split), [s.pos for s in split]) for split in self._splits.values()]
+
+    def _dev(self) -> Sentences:
+        return self._splits["dev"] if entity_types(self._splits["dev"]) else ()
+
+    def _group(self) -> str | None:
+        return self.source.group
 
     def _sources(self) -> list[Sentences]:
         return [self._splits["train"]]
 
     def fits(self, fraction: float, seed: int, needs_dev: bool) -> list[Fit]:
         prepare, train = self.pipeline.prepare, self._splits["train"]
-        train = tuple(train[i] for i in splitting.subset(train, fraction, seed))
+        ((chosen, carved),) = self.selection(fraction, seed, needs_dev)
+        dev = self._dev() or tuple(train[i] for i in carved)
+        train = tuple(train[i] for i in chosen)
         inputs = [
             {
                 split: prepare(gold, self.options.test_diacritics if split == "test" else None)
@@ -192,15 +262,7 @@ class ZeroShot(Preparation):
             }
             for target in self.targets
         ]
-        return [_fit(prepare(train), prepare(self._splits["dev"]), inputs, needs_dev)]
-
-
-def _fit(
-    train: Sentences, dev: Sentences, inputs: list[dict[str, Sentences]], needs_dev: bool
-) -> Fit:
-    if needs_dev and not dev:
-        train, dev = splitting.train_and_dev(train)
-    return Fit(train, dev, inputs)
+        return [Fit(prepare(train), prepare(dev), inputs)]
 
 
 def preparations(targets: Sequence[Target], wants_pos: bool) -> list[Preparation]:

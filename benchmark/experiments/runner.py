@@ -1,16 +1,19 @@
 """Runs the tasks that are not in the store, and stores each as soon as it is whole."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from benchmark.experiments.execution import Execution
 from benchmark.experiments.job import Files, Job, JobResult, read_files
 from benchmark.experiments.planning import Task
-from benchmark.experiments.workers import Execution, Workers, open_workers
+from benchmark.experiments.target import Target
+from benchmark.experiments.workers import Workers
 from benchmark.problems import BenchError, log
 from benchmark.store.records import Predictions, Record, Spec
 from benchmark.store.results import Store
@@ -67,31 +70,53 @@ class Runner:
         return not self.force and all(self.store.find(spec) for spec in task.specs)
 
     def run(self, tasks: Sequence[Task]) -> Outcome:
-        self._outcome = Outcome()
+        self._outcome, started = Outcome(), time.time()
         # Two names for one run, such as CF-pos-pos and CF-pos, train once.
         by_keys = {tuple(spec.key for spec in task.specs): task for task in tasks}
+        self._fresh: dict[str, Record] = {}
         if pending := [task for task in by_keys.values() if not self.is_stored(task)]:
             self._train(pending)
         for task in tasks:
             for spec, target in zip(task.specs, task.preparation.targets, strict=True):
-                usable = not self.force or spec.key in self._outcome.trained
-                if usable and (record := self.store.find(spec)):
+                record = self._fresh.get(spec.key) or (not self.force and self.store.find(spec))
+                if record:
                     self.store.save_corpus(target.corpus)
-                    if self.store.path(record.spec) != self.store.path(spec):
-                        record = self.store.save_again(record, spec)
-                    self._outcome.records.append(record)
-        self._put_on_the_board()
+                    self._outcome.records.append(self._described(record, spec, target))
+        self._put_on_the_board(started)
         return self._outcome
 
-    def _put_on_the_board(self) -> None:
-        """A row shows the latest recipe of its name, which must be the one just asked for."""
-        asked = {_row(r.spec): r for r in self._outcome.records if r.spec.listed}
-        stored = self.store.records({record.spec.test_set.hash for record in asked.values()})
-        by_age = sorted((r.stored_at, _row(r.spec), r.spec.recipe) for r in stored if r.spec.listed)
-        latest = {row: recipe for _, row, recipe in by_age}
-        for row, record in asked.items():
-            if latest.get(row) != record.spec.recipe:
-                self.store.save_again(record, record.spec)
+    def _described(self, record: Record, spec: Spec, target: Target) -> Record:
+        """A stored run under the name that was asked for, and with today's "F1 novel"."""
+        if record.test_in_train != len(target.test_in_train):
+            novel = self.store.evaluations(record)["test"].without(target.test_in_train)
+            record = replace(record, test_in_train=len(target.test_in_train), novel=novel)
+        elif record.file == self.store.path(spec):
+            return record
+        return self.store.save_again(record, spec)
+
+    def _put_on_the_board(self, started: float) -> None:
+        """A table and a row show what was stored last, which must be what was just asked for."""
+        asked = [record for record in self._outcome.records if record.spec.listed]
+        if not asked:
+            return
+        hashes = {record.spec.test_set.hash for record in asked}
+        since = min(record.stored_at for record in asked) - 1
+        stored = [r for r in self.store.records(hashes, since) if r.spec.listed]
+        shown = {record.file for record in stored}
+        test_hashes = {r.spec.test_set.title: r.spec.test_set.hash for r in stored}
+        recipes = {_row(r.spec): r.spec.recipe for r in stored}
+        before = {_row(r.spec): r.spec for r in stored if r.stored_at < started}
+        for record in asked:
+            spec = record.spec
+            is_latest = test_hashes.get(spec.test_set.title) == spec.test_set.hash
+            if not (is_latest and recipes.get(_row(spec)) == spec.recipe and record.file in shown):
+                self.store.save_again(record, spec)
+            if (earlier := before.pop(_row(spec), spec)).recipe != spec.recipe:
+                log.info(
+                    "%s on %s had runs of other code, data or settings. They stay in the store, "
+                    "apart from these. They came from: %s",
+                    *(spec.system, spec.test_set.title, earlier.command),
+                )
 
     def _train(self, tasks: Sequence[Task]) -> None:
         models = [t.system.model.info for t in tasks for _ in range(t.preparation.fit_count())]
@@ -101,7 +126,7 @@ class Runner:
         self._work, self._work_done = sum(task.fraction for task in tasks), 0.0
         self._running: set[_Running] = set()
         self._show_progress()
-        workers = open_workers(self.execution, models, tokens, max(t.threads for t in tasks))
+        workers = self.execution.open_workers(models, tokens, max(t.threads for t in tasks))
         with closing(workers):
             self._drain(self._jobs(tasks, workers), workers)
 
@@ -154,12 +179,16 @@ class Runner:
             if not waiting[id(preparation)]:
                 preparation.release()
             carried = {} if workers.shares_disk else system.files
+            device = self.execution.device
+            if system.uses_device and self.execution.cluster:  # Its workers may differ.
+                device = self.execution.device_kind
             for index, fit in enumerate(fits):
                 job = Job(
-                    system,
+                    system.model.code,
+                    system.arguments,
                     task.seed,
                     preparation.unit,
-                    self.execution.device,
+                    device,
                     task.threads,
                     fit.train if info.trains else (),
                     fit.dev,
@@ -169,6 +198,7 @@ class Runner:
                     ],
                     save=self.on_saved is not None,
                     carried={setting: read_files(path) for setting, path in carried.items()},
+                    gpus=self.execution.gpus if system.uses_device else 0,
                 )
                 yield running, index, job
 
@@ -211,16 +241,17 @@ class Runner:
                 split: Predictions([s for result in results for s in result.spans[index][split]])
                 for split in first.spans[index]
             }
-            record, evaluations = target.score(
+            scored = target.score(
                 spec,
                 predictions,
                 train_seconds=sum(result.train_seconds for result in results),
-                details={**task.preparation.details, **first.details},
+                details=task.preparation.details.get(target.source.name, {}) | first.details[index],
+                opened={path: content for r in results for path, content in r.opened.items()},
                 versions=first.versions,
                 **running.facts,
             )
             self.store.save_corpus(target.corpus)
-            self.store.save(record, evaluations, predictions)
+            self._fresh[spec.key] = record = self.store.save(scored)
             self._outcome.trained.add(spec.key)
             if self.on_saved:
                 self.on_saved(task, record, first.saved)

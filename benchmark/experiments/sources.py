@@ -3,20 +3,22 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
 from benchmark.corpus.characters import split_characters
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
-from benchmark.corpus.formats import read_corpus
+from benchmark.corpus.formats import ReadOptions, read_corpus
 from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import UNSPLIT, Corpus, Sentence, digest
-from benchmark.experiments import registry
 from benchmark.experiments.options import Names, Options, split_names
-from benchmark.experiments.plugins import PluginFile, describe_failure, is_plugin
 from benchmark.problems import BenchError, log, unknown
+from benchmark.registry import entry_points
+from benchmark.registry.plugins import PluginFile, describe_failure, is_plugin
+from benchmark.registry.process import call_apart
+from benchmark.store.records import printable
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Source:
         return self.options.language or self.dataset.language
 
     @property
+    def group(self) -> str | None:
+        return self.options.group or self.dataset.group
+
+    @property
     def type_map(self) -> dict[str, str]:
         """The dataset's own mapping, followed by the user's."""
         users = self.options.type_map
@@ -48,13 +54,7 @@ class Source:
                 "train, dev and test files (such as train.txt, valid.tsv, test.char.bmes), or one "
                 "file, with a token and its tag on each line and blank lines between sentences."
             )
-        try:
-            corpus = self.dataset.read(self.options.reading)
-        except (BenchError, OSError):
-            raise
-        except Exception as error:
-            raise BenchError(f"{self.name} failed to load. {describe_failure(error)}") from error
-        _check_shape(corpus, self.name)
+        corpus = _read(self.dataset, self.name, self.options.reading)
         strays = respellings(chain.from_iterable(corpus.splits.values()))
         renamed = {old: self.type_map.get(new, new) for old, new in strays.items()} | self.type_map
         splits = {name: map_types(split, renamed) for name, split in corpus.splits.items()}
@@ -85,7 +85,8 @@ class Source:
     def content_hash(self) -> str:
         """Known without reading, for a pinned corpus."""
         pins = {split: pin.sha256 for split, pin in self.dataset.files.items()}
-        return digest([pins, self.type_map]) if pins else self.corpus.hash
+        is_pinned = pins and self.dataset.load is None
+        return digest([pins, self.type_map]) if is_pinned else self.corpus.hash
 
     def pos_source(self) -> PosSource:
         if self.dataset.pos_source is not None:
@@ -113,8 +114,8 @@ def _check_shape(corpus: object, name: str) -> None:
 
 
 def registered() -> Iterator[tuple[str, Dataset]]:
-    for name in registry.entries("dataset"):
-        found = registry.load("dataset", name)
+    for name in entry_points.entries("dataset"):
+        found = entry_points.load("dataset", name)
         if isinstance(found, DatasetFamily):
             yield from ((f"{name}:{key}", member) for key, member in found.members.items())
         else:
@@ -158,34 +159,62 @@ def _own_copy(source: Source, folder: str) -> Source:
         type_map=source.dataset.type_map,
         remark="Your own files, not a public corpus.",
     )
-    return replace(source, name=f"own:{source.name}@{_shown(folder)}", dataset=dataset)
+    return replace(source, name=printable(f"own:{source.name}@{_shown(folder)}"), dataset=dataset)
 
 
 def _shown(path: str) -> str:
     """One spelling for each file, and never that of a registered dataset."""
     full = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100 - links stay as named
     shown = full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full
-    clashes = str(shown).partition(":")[0] in registry.entries("dataset")
+    clashes = str(shown).partition(":")[0] in entry_points.entries("dataset")
     return f"./{shown}" if clashes else shown.as_posix()
+
+
+def _plugin_dataset(name: str, options: Options) -> Dataset:
+    """The file's own code runs in other processes: once now, and once to read the corpus."""
+    plugin = PluginFile.read(name)
+    described, has_corpus = call_apart(_describe_plugin, plugin, name)
+    read = partial(call_apart, _read_plugin, plugin, name, options.reading)
+    return replace(described, load=read) if has_corpus else described
+
+
+def _describe_plugin(plugin: PluginFile, name: str) -> tuple[Dataset, bool]:
+    dataset = _as_dataset(plugin.load(), name)
+    return replace(dataset, load=None, token_map=None), bool(dataset.load or dataset.files)
+
+
+def _read_plugin(plugin: PluginFile, name: str, reading: ReadOptions) -> Corpus:
+    return _read(plugin.load(), name, reading)
+
+
+def _read(dataset: Dataset, name: str, reading: ReadOptions) -> Corpus:
+    try:
+        corpus = dataset.read(reading)
+    except (BenchError, OSError):
+        raise
+    except Exception as error:
+        raise BenchError(f"{name} failed to load. {describe_failure(error)}") from error
+    _check_shape(corpus, name)
+    return corpus
 
 
 def _named(name: str, options: Options) -> list[Source]:
     family, _, members = name.partition(":")
-    if family in registry.entries("dataset"):
-        found = registry.load("dataset", family)
+    if family in entry_points.entries("dataset"):
+        found = entry_points.load("dataset", family)
         if isinstance(found, DatasetFamily):
             return _members(found, family, members, options)
         if not members:
             return [Source(name, name, _as_dataset(found, name), options)]
     if is_plugin(name):
-        return [Source(name, name, _as_dataset(PluginFile.read(name).load(), name), options)]
+        return [Source(printable(name), name, _plugin_dataset(name, options), options)]
     if family == "hf" or Path(name).expanduser().exists():
         location = name if family == "hf" else str(Path(name).expanduser())
         shown = name if family == "hf" else _shown(name)
-        return [Source(shown, shown, _from_files(location, options, Dataset()), options)]
+        return [Source(printable(shown), shown, _from_files(location, options, Dataset()), options)]
     if os.sep in name or Path(name).suffix:
         raise BenchError(f"There is no file or folder '{name}'.")
-    raise unknown("dataset", name, registry.entries("dataset"))
+    raise unknown("dataset", name, entry_points.entries("dataset"))
 
 
 def _members(family: DatasetFamily, name: str, members: str, options: Options) -> list[Source]:

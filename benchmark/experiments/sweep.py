@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from benchmark.experiments.naming import RowNames
 from benchmark.experiments.options import Options, check_count, split_names
 from benchmark.experiments.planning import DEFAULT_SEEDS, Grid, Task, parse_fractions, plan
-from benchmark.experiments.plugins import is_plugin
 from benchmark.experiments.runner import Failure, Outcome, Runner
 from benchmark.experiments.sources import Source, find_sources
 from benchmark.experiments.systems import (
@@ -24,6 +24,7 @@ from benchmark.experiments.systems import (
 from benchmark.experiments.target import Target
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.problems import BenchError, unknown
+from benchmark.registry.plugins import is_plugin
 
 BUNDLED = Path(__file__).parent / "plans"
 
@@ -50,7 +51,7 @@ class Plan:
     report: str | None
 
 
-def read_plan(name: str, overrides: Mapping[str, Any]) -> Plan:
+def read_plan(name: str, overrides: Mapping[str, Any], names: RowNames) -> Plan:
     """Keys outside `[[study]]` tables are defaults for all of them, or are the only study."""
     bundled = {path.stem: path for path in BUNDLED.glob("*.toml")}
     path = Path(name).expanduser()
@@ -67,7 +68,7 @@ def read_plan(name: str, overrides: Mapping[str, Any]) -> Plan:
         if not isinstance(tables, list):
             raise BenchError("write [[study]], with two brackets.")
         merged = [_spelled(shared) | _spelled(table) | dict(overrides) for table in tables]
-        return Plan([_study(values, path.parent, command) for values in merged], report)
+        return Plan([_study(values, path.parent, command, names) for values in merged], report)
     except (BenchError, ValueError, TypeError, AttributeError) as error:
         raise BenchError(f"{name}: {error}") from error
 
@@ -87,7 +88,7 @@ def _beside(folder: Path, names: Any) -> list[str]:
     return list(map(located, split_names(names)))
 
 
-def _study(values: dict[str, Any], folder: Path, command: str) -> Study:
+def _study(values: dict[str, Any], folder: Path, command: str, names: RowNames) -> Study:
     for key in values.keys() - {*_OWN_KEYS, *Options.__dataclass_fields__}:
         raise unknown("key", key, [*_OWN_KEYS, *Options.__dataclass_fields__])
     for key in values.keys() & {"datasets", "models", "gazetteer", "transfer_from", "train_on"}:
@@ -100,7 +101,13 @@ def _study(values: dict[str, Any], folder: Path, command: str) -> Study:
     )
     candidates = [
         [
-            System(model, features, resolve_settings(model, settings), values.get("name"))
+            System(
+                model,
+                features,
+                resolve_settings(model, settings),
+                values.get("name"),
+                *names.of(model),
+            )
             for settings in _combinations(given)
         ]
         for model, given in zip(
@@ -153,9 +160,10 @@ class Sweep:
     def tasks(self, search: bool = True) -> list[Task]:
         """The runs for the board. Without `search`, those of the candidates instead."""
         searches = [
-            (study, source, systems, self._trial_tasks(study, source, systems))
+            (target, grid, systems, self._trial_tasks(target, grid, systems))
             for study in self.studies
             for source in study.sources
+            for (target,), grid in self._targets_of(study, [source])
             for systems in study.candidates
             if len(systems) > 1
         ]
@@ -167,40 +175,35 @@ class Sweep:
             tried = self.runner.run(trial_tasks)
             self.failures += tried.failures
             self.trained = tried.trained
-            for study, source, systems, own_tasks in searches:
+            for target, grid, systems, own_tasks in searches:
                 if winner := self._winner(systems, own_tasks, tried):
-                    tasks += self._planned(study, [source], [winner])
+                    tasks += self._safely([target], [winner], grid)
         for study in self.studies:
             settled = [systems[0] for systems in study.candidates if len(systems) == 1]
             together = study.sources[0].options.train_on
             for sources in [study.sources] if together else [[s] for s in study.sources]:
-                tasks += self._planned(study, sources, settled)
+                for targets, grid in self._targets_of(study, sources):
+                    tasks += self._safely(targets, settled, grid)
         return tasks
 
-    def _target(self, source: Source) -> Target:
-        """Studies of one dataset share its sentences."""
-        return self._targets.setdefault((source.name, source.options), Target(source))
-
-    def _planned(
-        self, study: Study, sources: Sequence[Source], systems: Sequence[System]
-    ) -> list[Task]:
-        targets = list(map(self._target, sources))
+    def _targets_of(
+        self, study: Study, sources: Sequence[Source]
+    ) -> Iterator[tuple[list[Target], Grid]]:
+        """Each sample is searched by itself, since one sample's dev is another's test."""
+        grid = replace(study.grid, execution=self.runner.execution)
+        # Studies of one dataset share its sentences.
+        targets = [self._targets.setdefault((s.name, s.options), Target(s)) for s in sources]
         if not study.sample_tokens:
-            return self._safely(targets, systems, study.grid)
-        return [
-            task
-            for seed in study.grid.seeds
-            for task in self._safely(
-                [replace(target, sample=(study.sample_tokens, seed)) for target in targets],
-                systems,
-                replace(study.grid, seeds=[seed]),
-            )
-        ]
+            yield targets, grid
+            return
+        for seed in grid.seeds:
+            samples = [replace(target, sample=(study.sample_tokens, seed)) for target in targets]
+            yield samples, replace(grid, seeds=[seed])
 
-    def _trial_tasks(self, study: Study, source: Source, systems: Sequence[System]) -> list[Task]:
-        target = replace(self._target(source), with_dev=True)
+    def _trial_tasks(self, target: Target, grid: Grid, systems: Sequence[System]) -> list[Task]:
         unnamed = [replace(system, given_name=None) for system in systems]
-        return self._safely([target], unnamed, replace(study.grid, fractions=[1.0], listed=False))
+        grid = replace(grid, fractions=[1.0], listed=False)
+        return self._safely([replace(target, with_dev=True)], unnamed, grid)
 
     def _safely(self, targets: list[Target], systems: Sequence[System], grid: Grid) -> list[Task]:
         def fail(error: BenchError, what: str) -> None:
@@ -227,7 +230,7 @@ class Sweep:
         winner = max(trials, key=lambda trial: trial[0])[1] if trials else None
         self.trials += [
             {
-                "dataset": spec.test_set.dataset,
+                "dataset": spec.test_set.title,
                 "system": spec.system,
                 "dev_f1": f1,
                 "won": s is winner,

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,14 @@ from typing import Any
 
 from benchmark.corpus.download import file_sha256
 from benchmark.corpus.types import digest
-from benchmark.experiments.model_entries import ModelEntry, find_model
+from benchmark.experiments.naming import RowNames
 from benchmark.experiments.options import SYSTEM_OPTIONS, Names, Options, split_names
 from benchmark.features import groups
 from benchmark.models.protocol import Model, Setting, Settings
-from benchmark.problems import BenchError, require_extra, unknown
+from benchmark.problems import BenchError, log, require_extra, unknown
+from benchmark.registry.hub import hub_revision
+from benchmark.registry.models import ModelEntry, find_model
+from benchmark.store.secrets import secrets_in, without_secrets
 
 GivenSettings = Mapping[str, Any] | Iterable[str] | None
 
@@ -28,14 +32,25 @@ class System:
     features: str | None
     settings: Settings
     given_name: str | None = None
+    label: str = ""
+    """The model's name on the board."""
+    origin: str = ""
+
+    @cached_property
+    def shown_settings(self) -> dict[str, Setting]:
+        return without_secrets(self.settings)
+
+    @property
+    def uses_device(self) -> bool:
+        return bool(self.model.info.extra) or not self.model.code.is_ours
 
     @property
     def changed_settings(self) -> list[str]:
-        defaults = self.model.info.settings
-        return [f"{key}={value}" for key, value in self.settings.items() if value != defaults[key]]
+        defaults = without_secrets(self.model.info.settings)
+        return [f"{k}={value}" for k, value in self.shown_settings.items() if value != defaults[k]]
 
     def name(self, options: Options) -> str:
-        pieces = [self.model.name, self.features, *self.changed_settings]
+        pieces = [self.label, self.features, *self.changed_settings]
         pieces += options.label(SYSTEM_OPTIONS)
         if self.given_name:  # Each source of a zero-shot run is a row of its own.
             pieces = [self.given_name, *options.label(["train_on"])]
@@ -52,10 +67,11 @@ class System:
     def files(self) -> dict[str, Path]:
         """The settings that name a file or folder here."""
         keys = self.model.info.path_settings
-        if self.model.code_hash:  # A user's model need not say which settings are files.
-            keys += tuple(k for k, value in self.settings.items() if Path(str(value)).is_file())
-        paths = {k: Path(str(self.settings[k])).expanduser() for k in keys if self.settings[k]}
-        return {key: path for key, path in paths.items() if path.exists()}
+        # Unlike pathlib, os.path takes any text, such as a long prompt, for no file.
+        texts = {k: os.path.expanduser(str(v)) for k, v in self.settings.items() if v}  # noqa: PTH111
+        if not self.model.code.is_ours:  # A user's model need not say which settings are files.
+            keys = (*keys, *(k for k, text in texts.items() if os.path.isfile(text)))  # noqa: PTH113
+        return {k: Path(texts[k]) for k in keys if os.path.exists(texts.get(k, ""))}  # noqa: PTH110
 
     @cached_property
     def identity(self) -> str:
@@ -65,17 +81,26 @@ class System:
             for key, path in self.files.items()
         }
         model = self.model
+        revisions = {
+            key: [self.settings[key], hub_revision(str(self.settings[key]))]
+            for key in model.info.hub_settings
+            if key not in self.files
+        }
         return digest(
             [
                 [model.name, model.info.version, model.code_hash],
                 self.features and groups.named_parts(self.features),
-                {**self.settings, **contents},
+                {**self.shown_settings, **contents, **revisions},
             ]
         )
 
-    def build(self, paths: Mapping[str, str] | None = None) -> Model:
-        features = {"features": self.features} if self.features else {}
-        return self.model.build({**self.settings, **features, **(paths or {})})
+    @property
+    def arguments(self) -> Settings:
+        """What the model's class is built with."""
+        return {**self.settings, "features": self.features} if self.features else self.settings
+
+    def build(self) -> Model:
+        return self.model.code.build(self.arguments)
 
 
 def files_of(path: Path) -> list[Path]:
@@ -131,6 +156,8 @@ def resolve_settings(model: ModelEntry, given: Mapping[str, Any]) -> dict[str, S
         least, most = model.info.ranges.get(key, (-math.inf, math.inf))
         if isinstance(converted, int | float) and not least <= converted <= most:
             raise BenchError(f"{model.name}.{key} must be from {least} to {most}, not {value}.")
+    if hidden := [key for key, value in given.items() if secrets_in({key: value})]:
+        log.info("Not stored, shown or keyed, as it holds a secret: %s.", ", ".join(hidden))
     return resolved
 
 
@@ -155,11 +182,11 @@ def feature_sets(model: ModelEntry, features: Names) -> list[str | None]:
 
 
 def find_systems(
-    models: object, features: Names, settings: GivenSettings, name: str | None
+    models: object, features: Names, settings: GivenSettings, name: str | None, names: RowNames
 ) -> list[System]:
     entries = find_models(models)
     systems = [
-        System(model, feature_set, resolve_settings(model, given), name)
+        System(model, feature_set, resolve_settings(model, given), name, *names.of(model))
         for model, given in zip(entries, settings_by_model(entries, settings), strict=True)
         for feature_set in feature_sets(model, features)
     ]

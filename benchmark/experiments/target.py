@@ -1,19 +1,20 @@
 """A dataset split for evaluation, and the scoring of predictions on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from benchmark.corpus import splitting
-from benchmark.corpus.audit import overlapping
+from benchmark.corpus.sameness import repeated
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import UNSPLIT, Corpus, digest, hash_sentences, log_notes
-from benchmark.evaluation.scores import Evaluation, counted, evaluate
+from benchmark.evaluation.scores import counted, evaluate
 from benchmark.experiments.options import TEST_SET_OPTIONS
 from benchmark.experiments.sources import Source
-from benchmark.store.records import Predictions, Record, Spec, TestSet
+from benchmark.problems import BenchError, log
+from benchmark.store.records import Predictions, Record, Scored, Spec, TestSet
 
 FOLD = "fold"
 
@@ -46,32 +47,64 @@ class Target:
     """Tokens and seed of a sample of the whole corpus, which gets a split of its own."""
 
     @cached_property
-    def corpus(self) -> Corpus:
+    def _splits(self) -> dict[str, Sentences]:
         """The source text in `train`, `dev` and `test`, or in folds."""
-        read, folds = self.source.corpus, self.source.options.folds
+        read, folds, group = self.source.corpus, self.source.options.folds, self.source.group
         if not self.source.dataset.files:  # A pinned corpus is not the user's to mend.
             log_notes(read.notes)
         splits = dict(read.splits)
         pooled = tuple(chain.from_iterable(splits[name] for name in sorted(splits, reverse=True)))
+        salt = ""
         if self.sample:
-            drawn = splitting.sample(pooled, *self.sample)
-            splits = splitting.train_and_test(drawn, salt=str(self.sample[1]))
-        elif folds:
-            splits = {f"{FOLD}{n}": f for n, f in enumerate(splitting.folds(pooled, folds), 1)}
-        elif UNSPLIT in splits:
-            splits = splitting.train_and_test(pooled)
+            pooled, salt = splitting.sample(pooled, *self.sample), str(self.sample[1])
+        if folds and not self.sample:
+            parts = splitting.folds(pooled, folds, group)
+            return {f"{FOLD}{n}": part for n, part in enumerate(parts, 1)}
+        if self.sample or UNSPLIT in splits:
+            train, test = splitting.train_and_test(pooled, group, salt)
+            if repeats := len(pooled) - len(train) - len(test):
+                log.info("Left %d sentence(s) out of train that test's documents repeat.", repeats)
+            splits = {"train": train, "test": test}
         if self.with_dev and "dev" not in splits:
-            splits["train"], splits["dev"] = splitting.train_and_dev(splits["train"])
+            splits["train"], splits["dev"] = splitting.train_and_dev(splits["train"], group)
+        return splits
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """The splits as they are scored."""
+        splits = dict(self._splits)
         if self.source.options.strict:  # Dropped here, so that the hashes know of it.
             splits |= {name: _legal_only(part) for name, part in splits.items() if name != "train"}
-        return Corpus(splits, read.unit)
+        return Corpus(splits, self.source.corpus.unit)
+
+    @cached_property
+    def parts(self) -> list[tuple[Sentences, Sentences]]:
+        """Train and test: one pair, or one for each fold."""
+        parts = train_and_test_parts(self.corpus.splits)
+        if len(parts) == 1:
+            return parts
+        # Strict scoring takes nothing from the folds that a model trains on.
+        trains = (train for train, _ in train_and_test_parts(self._splits))
+        return [
+            (splitting.without_repeats(train, test, self.source.group), test)
+            for train, (_, test) in zip(trains, parts, strict=True)
+        ]
 
     @cached_property
     def gold(self) -> dict[str, Sentences]:
         """`test`, and `dev` if there is one."""
         splits = self.corpus.splits
-        test = tuple(chain.from_iterable(test for _, test in train_and_test_parts(splits)))
-        return {"test": test} | ({"dev": splits["dev"]} if splits.get("dev") else {})
+        test = tuple(chain.from_iterable(test for _, test in self.parts))
+        return {"test": test} | ({"dev": splits["dev"]} if "dev" in splits else {})
+
+    def require_entities(self, splits: Iterable[tuple[str, Sentences]]) -> None:
+        for split, sentences in splits:
+            if not any(sentence.spans for sentence in sentences):
+                raise BenchError(
+                    f"The {split} split of {self.source.name} has no entities, so a score would "
+                    "mean nothing. `bench check` shows what was read. If one file's entities "
+                    "are all in one part of it, give a folder of splits, or --group sentence."
+                )
 
     @property
     def held_out(self) -> Sentences:
@@ -105,13 +138,16 @@ class Target:
         }
 
     @cached_property
-    def _test_in_train(self) -> Sequence[int]:
-        splits = self.corpus.splits
-        return overlapping(self.gold["test"], splits.get("train", ()))
+    def test_in_train(self) -> Sequence[int]:
+        """With folds, only `--group sentence` can leave a sentence on both sides."""
+        found: list[int] = []
+        before = 0
+        for train, test in self.parts if len(self.parts) == 1 or self.source.group else ():
+            found += [before + index for index in repeated(test, train)]
+            before += len(test)
+        return found
 
-    def score(
-        self, spec: Spec, predictions: Mapping[str, Predictions], **facts: Any
-    ) -> tuple[Record, dict[str, Evaluation]]:
+    def score(self, spec: Spec, predictions: Mapping[str, Predictions], **facts: Any) -> Scored:
         strict = self.test_set.strict
         evaluations = {
             split: evaluate(
@@ -126,8 +162,8 @@ class Target:
             found = predictions["test"]
             spans = [[(e.start, e.end, e.type) for e in s] for s in counted(found.spans, strict)]
             facts["predictions_hash"] = digest([spans, evaluations["test"].predicted])
-            if self._test_in_train:
-                facts["test_in_train"] = len(self._test_in_train)
-                facts["novel"] = evaluations["test"].without(self._test_in_train)
+            if self.test_in_train:
+                facts["test_in_train"] = len(self.test_in_train)
+                facts["novel"] = evaluations["test"].without(self.test_in_train)
         scores = {split: evaluation.by_type for split, evaluation in evaluations.items()}
-        return Record(spec, scores, **facts), evaluations
+        return Scored(Record(spec, scores, **facts), evaluations, predictions)

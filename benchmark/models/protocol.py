@@ -73,6 +73,8 @@ class ModelInfo:
     """The least and the greatest value of numeric settings."""
     path_settings: tuple[str, ...] = ()
     """Settings that may name a file or folder, whose content is then part of the key."""
+    hub_settings: tuple[str, ...] = ()
+    """Settings that may name a Hugging Face model, whose revision is then part of the key."""
     resources: Callable[[Settings], Sequence[str]] = _nothing
     """What the model uses beyond its training sentences, for the leaderboard."""
     extra: str | None = None
@@ -83,6 +85,8 @@ class ModelInfo:
     """It is built with `features`, the value of `--features`, and reads hints."""
     uses_pos: Callable[[Settings], bool] | bool = True
     """Whether predicting POS for it is of any use."""
+    saves_pickle: bool = False
+    """Loading what it saved can run any code."""
     releases_gil: bool = False
     """Its runs are short and can share one process as threads."""
     memory_gb: float = 1.0

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -14,10 +14,11 @@ from benchmark.problems import BenchError, log
 
 _MANIFEST = ".bench-files.json"
 _LOCK = ".bench.lock"
+_DRAFT = ".bench-{}.tmp"
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    temporary = path.with_name(f".bench-{os.urandom(8).hex()}.tmp")
+    temporary = path.with_name(_DRAFT.format(os.urandom(8).hex()))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("wb") as file:
@@ -75,7 +76,7 @@ class OwnedFiles:
 
     def write(self, name: str, content: bytes | str, made_from: str = "") -> Path:
         """Write beside a foreign file of that name, not over it. Returns the path used."""
-        content = content.encode() if isinstance(content, str) else content
+        content = content.encode(errors="backslashreplace") if isinstance(content, str) else content
         used = self._free_name(name)
         if used != name:
             log.warning("%s is not ours, or was edited, so we wrote %s.", self.root / name, used)
@@ -91,13 +92,23 @@ class OwnedFiles:
 
     def remove_others(self, *prefixes: str) -> None:
         """Delete what we wrote earlier under these prefixes, and have not just written or kept."""
-        for name in sorted(self._entries.keys() - self._kept):
-            if name.startswith(prefixes) and ".." not in Path(name).parts:
+        self.remove(lambda name: name.startswith(prefixes) and name not in self._kept)
+
+    def remove(self, is_unwanted: Callable[[str], bool]) -> None:
+        for name in sorted(filter(is_unwanted, self._entries)):
+            if ".." not in Path(name).parts:
                 if not self.is_foreign(name):
                     (self.root / name).unlink(missing_ok=True)
                     with suppress(OSError):
                         os.removedirs((self.root / name).parent)
                 self._note(name, None)
+
+    def remove_drafts(self, prefix: str) -> None:
+        """Delete what a killed `write` left here, and in our folders with this prefix."""
+        folders = {(self.root / name).parent for name in self._entries if name.startswith(prefix)}
+        for folder in {self.root, *folders}:
+            for draft in folder.glob(_DRAFT.format("?" * 16)):
+                draft.unlink()
 
     def _note(self, name: str, entry: dict[str, Any] | None) -> None:
         if self._entries.get(name) != entry:
@@ -107,11 +118,18 @@ class OwnedFiles:
 
 
 @contextmanager
-def owned_files(root: Path) -> Iterator[OwnedFiles]:
-    """One process at a time has a folder's files."""
+def locked(root: Path) -> Iterator[None]:
+    """Hold a folder's lock, which one thread may do several times over."""
     from filelock import FileLock
 
     check_writable(root)
     root.mkdir(parents=True, exist_ok=True)
-    with FileLock(root / _LOCK):
+    with FileLock(root.resolve() / _LOCK, is_singleton=True):
+        yield
+
+
+@contextmanager
+def owned_files(root: Path) -> Iterator[OwnedFiles]:
+    """One process at a time has a folder's files."""
+    with locked(root):
         yield OwnedFiles(root)

@@ -1,20 +1,24 @@
 """A run's record, and its stored form: three JSON lines, from the lightest to the heaviest."""
 
 import json
+import math
 import platform
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from benchmark.corpus.types import Span
 from benchmark.evaluation.scores import Evaluation, Score, SpanLists
+from benchmark.store.secrets import hide, secrets_in
 
 FORMAT = 1
 
+_USERS_TEXT = ("system", "model", "command", "settings", "options", "resources")
 _LIBRARIES = {
     "benchmark": "nerbench",
     "numpy": "numpy",
@@ -64,6 +68,8 @@ class Spec:
     imported: bool = False
     listed: bool = True
     """False for a candidate of a search, and others that stay off the board."""
+    origin: str = ""
+    """A hash that tells a user's class from others of its name."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,10 @@ class Record:
     versions: Mapping[str, str] = field(default_factory=dict)
     predictions_hash: str = ""
     stored_at: float = field(default_factory=time.time)
+    opened: Mapping[str, str] = field(default_factory=dict)
+    """The files that a user's model read by itself, each with a hash of its content."""
+    file: Path | None = field(default=None, compare=False)
+    """Where it was read from. This is not stored."""
 
     def score(self, split: str = "test") -> Score:
         by_type = [(s.gold, s.predicted, s.correct) for s in self.scores[split].values()]
@@ -93,6 +103,15 @@ class Record:
 class Predictions:
     spans: SpanLists
     unmatched: Sequence[Sequence[str]] | None = None
+
+
+@dataclass(frozen=True)
+class Scored:
+    """All that is stored of a run. Evaluations and predictions are by split."""
+
+    record: Record
+    evaluations: Mapping[str, Evaluation]
+    predictions: Mapping[str, Predictions]
 
 
 @cache
@@ -110,7 +129,44 @@ def _line(value: object) -> bytes:
 
 
 def record_line(record: Record) -> bytes:
-    return _line({"format": FORMAT, **asdict(record)})
+    values = asdict(record)
+    del values["file"]
+    return _line({"format": FORMAT, **values})
+
+
+def printable(text: str) -> str:
+    """The bytes of a file name that is not UTF-8 become escapes, which any file can hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def fit_to_show(value: Any, secrets: list[str]) -> Any:
+    """A value as strict JSON can hold it, without secrets. NaN and infinity become None."""
+    if hasattr(value, "tolist"):  # NumPy's and torch's numbers and arrays.
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {printable(str(key)): fit_to_show(item, secrets) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [fit_to_show(item, secrets) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    return hide(printable(str(value)), secrets)
+
+
+def shown(record: Record) -> Record:
+    """A record without what no page or export may hold, whichever release stored it."""
+    spec, secrets = record.spec, secrets_in(record.spec.settings)
+    test_set = replace(
+        spec.test_set,
+        dataset=printable(spec.test_set.dataset),
+        variant=printable(spec.test_set.variant),
+    )
+    texts = {name: fit_to_show(getattr(spec, name), secrets) for name in _USERS_TEXT}
+    spec = replace(spec, test_set=test_set, **texts)
+    return replace(record, spec=spec, details=fit_to_show(record.details, secrets))
 
 
 def parse_record(line: bytes) -> Record:

@@ -1,11 +1,14 @@
 """The result store: a file for each run, and each corpus once."""
 
+import base64
 import gzip
 import json
+import math
 import re
 import time
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,17 +16,29 @@ from benchmark.corpus.types import Corpus, Sentence, Span, digest
 from benchmark.evaluation.scores import Evaluation
 from benchmark.problems import BenchError, log
 from benchmark.store import records
-from benchmark.store.files import write_atomically
-from benchmark.store.records import Predictions, Record, Spec
+from benchmark.store.files import locked, write_atomically
+from benchmark.store.opened import agreeing, content_hash
+from benchmark.store.records import Predictions, Record, Scored, Spec
 
 _RUN_FILE = re.compile(r"([0-9a-f]{8})-([0-9a-f]{20})-[0-9a-f]{8}\.jsonl\.gz")
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)
 _TEST_PREFIX = 8
+_PENDING = ".bench-pending.json"
 
 
 def _packed(record: Record, counts: bytes, predictions: bytes) -> bytes:
     content = b"\n".join([records.record_line(record), counts, predictions, b""])
     return gzip.compress(content, compresslevel=5, mtime=0)
+
+
+def _detail_lines(run: Scored) -> tuple[bytes, bytes]:
+    return records.counts_line(run.evaluations), records.predictions_line(run.predictions)
+
+
+def _changed(path: Path) -> float:
+    with suppress(FileNotFoundError):  # Another command may just have removed it.
+        return path.stat().st_mtime
+    return 0
 
 
 class Store:
@@ -40,20 +55,24 @@ class Store:
         return self.root / "runs" / name
 
     def files(self) -> list[Path]:
+        self._finish_replacing()
         return sorted(p for p in (self.root / "runs").glob("*.gz") if _RUN_FILE.fullmatch(p.name))
 
-    def _lines(self, path: Path) -> list[bytes]:
+    def _lines(self, path: Path | None) -> list[bytes]:
+        assert path is not None
         summary, counts, predictions = gzip.decompress(path.read_bytes()).splitlines()
         return [summary, counts, predictions]
 
-    def _write(self, record: Record, counts: bytes, predictions: bytes) -> None:
-        write_atomically(self.path(record.spec), _packed(record, counts, predictions))
+    def _write(self, record: Record, counts: bytes, predictions: bytes) -> Record:
+        path = self.path(record.spec)
+        write_atomically(path, _packed(record, counts, predictions))
         if self._by_key is not None:
-            self._by_key.setdefault(record.spec.key, []).append(self.path(record.spec))
+            self._by_key.setdefault(record.spec.key, []).append(path)
+        return records.shown(replace(record, file=path))
 
     def _read(self, path: Path) -> Record | None:
         try:
-            return records.parse_record(self._lines(path)[0])
+            record = records.parse_record(self._lines(path)[0])
         except FileNotFoundError:
             return None
         except _DAMAGE as error:
@@ -61,50 +80,81 @@ class Store:
                 log.warning("Skipped the damaged record %s (%s).", path, error)
                 self._named_as_damaged.add(path)
             return None
+        return records.shown(replace(record, file=path)) if path == self.path(record.spec) else None
 
-    def records(self, test_hashes: Collection[str] | None = None) -> Iterator[Record]:
-        prefixes = test_hashes and tuple(found[:_TEST_PREFIX] for found in test_hashes)
-        for path in self.files():
-            wanted = test_hashes is None or (prefixes and path.name.startswith(tuple(prefixes)))
-            if wanted and (record := self._read(path)) and path == self.path(record.spec):
-                yield record
+    def records(
+        self, test_hashes: Collection[str] | None = None, or_since: float = math.inf
+    ) -> list[Record]:
+        """All records; or those of some test sets, and any that were written since a time."""
+        paths = self.files()
+        if test_hashes is not None:
+            prefixes = tuple(found[:_TEST_PREFIX] for found in test_hashes)
+            paths = [p for p in paths if p.name.startswith(prefixes) or _changed(p) >= or_since]
+        return agreeing(filter(None, map(self._read, paths)))
+
+    def every_record(self) -> list[Record]:
+        """With those of plug-ins that a later run has outdated."""
+        return list(filter(None, map(self._read, self.files())))
 
     def find(self, spec: Spec) -> Record | None:
-        """A stored run with this key, under this name if there is one."""
+        """A stored run with this key that still holds, under this name if there is one."""
         if self._by_key is None:
             self._by_key = {}
             for path in self.files():
                 self._by_key.setdefault(path.name.split("-")[1], []).append(path)
         paths = [self.path(spec), *self._by_key.get(spec.key, ())]
-        return next(filter(None, map(self._read, paths)), None)
+        for record in filter(None, map(self._read, paths)):
+            # A copy of a plug-in in another folder has other files beside it.
+            is_other_copy = record.opened and record.spec.origin != spec.origin
+            now = {name: content_hash(Path(name)) for name in record.opened}
+            if now == record.opened and not is_other_copy:
+                return record
+        return None
 
-    def save(
-        self,
-        record: Record,
-        evaluations: Mapping[str, Evaluation],
-        predictions: Mapping[str, Predictions],
-    ) -> None:
-        self._write(record, records.counts_line(evaluations), records.predictions_line(predictions))
+    def save(self, run: Scored) -> Record:
+        return self._write(run.record, *_detail_lines(run))
 
     def save_again(self, record: Record, spec: Spec) -> Record:
         """Store a run under another description too, as the latest of its name."""
         renewed = replace(record, spec=spec, stored_at=time.time())
-        self._write(renewed, *self._lines(self.path(record.spec))[1:])
-        return renewed
+        return self._write(renewed, *self._lines(record.file)[1:])
+
+    def replace(self, old: Iterable[Record], new: Sequence[Scored] = ()) -> list[Record]:
+        """Remove and store runs in one step: it is written down first, and then carried out."""
+        changes = {record.file.name: "" for record in old if record.file}
+        for run in new:
+            content = _packed(run.record, *_detail_lines(run))
+            changes[self.path(run.record.spec).name] = base64.b64encode(content).decode()
+        with locked(self.root):
+            self._finish_replacing()
+            write_atomically(self.root / _PENDING, json.dumps(changes).encode())
+            self._finish_replacing()
+        return [records.shown(replace(r.record, file=self.path(r.record.spec))) for r in new]
+
+    def _finish_replacing(self) -> None:
+        """Whoever comes next completes a replacement that was interrupted."""
+        if not (pending := self.root / _PENDING).exists():
+            return
+        with locked(self.root), suppress(FileNotFoundError):
+            for name, content in json.loads(pending.read_bytes()).items():
+                path = self.root / "runs" / Path(name).name
+                if content:
+                    write_atomically(path, base64.b64decode(content))
+                else:
+                    path.unlink(missing_ok=True)
+            pending.unlink()
 
     def public_copy(self, record: Record) -> bytes:
-        """A run's file, without predictions that are other people's."""
-        _, counts, predictions = self._lines(self.path(record.spec))
-        return _packed(record, counts, b"{}" if record.spec.imported else predictions)
-
-    def remove(self, record: Record) -> None:
-        self.path(record.spec).unlink(missing_ok=True)
+        """A run's file, without the user's paths, and predictions that are other people's."""
+        _, counts, predictions = self._lines(record.file)
+        public = replace(record, opened={})
+        return _packed(public, counts, b"{}" if record.spec.imported else predictions)
 
     def evaluations(self, record: Record) -> dict[str, Evaluation]:
-        return records.parse_counts(self._lines(self.path(record.spec))[1], record)
+        return records.parse_counts(self._lines(record.file)[1], record)
 
     def predictions(self, record: Record) -> dict[str, Predictions]:
-        return records.parse_predictions(self._lines(self.path(record.spec))[2])
+        return records.parse_predictions(self._lines(record.file)[2])
 
     def _corpus_path(self, data_hash: str) -> Path:
         return self.root / "corpora" / f"{data_hash}.json.gz"

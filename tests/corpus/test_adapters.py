@@ -45,7 +45,7 @@ def test_chinese_corpora_are_characters(mirror, name, sentences):
 
 
 def test_check_finds_the_igbo_test_sentences_in_train(mirror):
-    assert benchmark.check("masakhaner2:ibo").test_in_train == 338
+    assert benchmark.check("masakhaner2:ibo").test_identical_to_train == 338
 
 
 def test_ynner_says_what_to_supply():

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from benchmark.corpus.audit import audit, overlapping
+from benchmark.corpus.audit import audit
 from benchmark.corpus.formats import ReadOptions, read_corpus, read_pos
 
 
@@ -41,8 +41,8 @@ def test_forms_mixed_within_a_file(write):
 
 @pytest.mark.parametrize(("language", "count"), [("ibo", 338), ("hau", 197)])
 def test_real_test_sentences_in_train(language, count, mirror):
-    splits = read_corpus(next(mirror.glob(f"*/*/*/MasakhaNER2.0/data/{language}"))).splits
-    assert len(overlapping(splits["test"], splits["train"])) == count
+    report = audit(read_corpus(next(mirror.glob(f"*/*/*/MasakhaNER2.0/data/{language}"))))
+    assert report.test_in_train > report.test_identical_to_train == count
 
 
 def test_real_empty_tokens_are_kept_and_reported(mirror):

@@ -1,4 +1,8 @@
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import count
+from threading import current_thread, main_thread
 
 import pytest
 
@@ -34,6 +38,12 @@ def test_export_writes_the_subset_that_models_see(corpus, here):
     exported = benchmark.export(corpus, fraction=0.4, seed=1, **options).files["train"]
     assert benchmark.check(exported).hash == benchmark.check("seen1.txt").hash
     assert benchmark.check(exported).hash != benchmark.check("seen0.txt").hash
+
+
+def test_subsets_are_nested(corpus):
+    paths = [benchmark.export(corpus, fraction=f, out=str(f)).files["train"] for f in (30, 60)]
+    small, large = ({s.tokens for s in benchmark.read_corpus(p).splits["all"]} for p in paths)
+    assert (len(small), len(large), small < large) == (18, 36, True)
 
 
 def test_a_string_that_is_not_found_is_a_false_positive(corpus, here):
@@ -108,3 +118,39 @@ def test_mapping_only_the_predictions_types_keeps_one_table(corpus, here):
     benchmark.run(corpus, "lookup")
     benchmark.import_predictions("theirs.txt", dataset=corpus, name="x", map="PERSON=PER")
     assert benchmark.compare("x", "lookup", corpus).f1 == (1, 1)
+
+
+@pytest.mark.parametrize("step", range(1, 7))
+def test_an_interrupted_import_leaves_the_old_row_or_the_new(corpus, here, monkeypatch, step):
+    test = benchmark.export(corpus, format="jsonl").files["test"]
+    empty = answers(here / "empty.jsonl", test, lambda entities: [])
+    benchmark.import_predictions([empty] * 4, dataset=corpus, name="a")
+    steps, fsync = count(1), os.fsync
+
+    def interrupting(descriptor):
+        if next(steps) == step:
+            raise KeyboardInterrupt
+        fsync(descriptor)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "fsync", interrupting)
+        benchmark.import_predictions([test] * 3, dataset=corpus, name="a")
+    assert [(r["seeds"], r["f1"]) for r in benchmark.leaderboard().rows] in ([(4, 0)], [(3, 1)])
+
+
+def test_the_board_waits_for_an_import(corpus, here, monkeypatch):
+    test = benchmark.export(corpus, format="jsonl").files["test"]
+    empty = answers(here / "empty.jsonl", test, lambda entities: [])
+    benchmark.import_predictions([empty] * 3, dataset=corpus, name="a")
+    boards, fsync = [], os.fsync
+
+    def asking_for_the_board(descriptor):
+        if current_thread() is main_thread():
+            boards.append(others.submit(benchmark.leaderboard))
+            wait(boards[-1:], timeout=0.2)
+        fsync(descriptor)
+
+    with ThreadPoolExecutor() as others:
+        monkeypatch.setattr(os, "fsync", asking_for_the_board)
+        benchmark.import_predictions([test] * 3, dataset=corpus, name="a")
+    assert {board.result().rows[0]["f1"] for board in boards} <= {0, 1}

@@ -147,10 +147,20 @@ def test_a_dry_run_writes_nothing(corpus, here):
     assert not (here / "results").exists()
 
 
-def test_a_corpus_without_entities_in_train_scores_zero(here):
-    bare = [replace(sentence, spans=()) for sentence in made_up(5)]
-    write_splits(here / "c", train=bare, test=made_up(5, 1))
-    assert {run.f1 for run in benchmark.run("c", "crf,crfsuite,lookup", jobs=1).runs} == {0}
+def test_a_subset_without_entities_scores_zero(here):
+    bare = [replace(sentence, spans=()) for sentence in made_up(40)]
+    write_splits(here / "c", train=bare + made_up(1, 5), test=made_up(5, 1))
+    runs = benchmark.curve("c", "crf,crfsuite,lookup", fractions="5", seeds=1, jobs=1).runs
+    assert {run.f1 for run in runs} == {0}
+
+
+def test_replacing_a_row_is_announced(corpus, caplog):
+    caplog.set_level("INFO")
+    benchmark.run(corpus, "lookup", name="x")
+    benchmark.run(corpus, "lookup", name="x")
+    assert not caplog.text
+    benchmark.curve(corpus, name="x", fractions="50", seeds=1)
+    assert "x on corpus had runs of other code, data or settings" in caplog.text
 
 
 def test_fractions():

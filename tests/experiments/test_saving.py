@@ -2,6 +2,7 @@ import json
 import select
 import shutil
 import subprocess
+import sys
 import unicodedata
 
 import pytest
@@ -12,7 +13,7 @@ from benchmark.experiments.options import Options
 from benchmark.experiments.sources import find_source
 from benchmark.experiments.target import Target
 from benchmark.store.results import Store
-from support import bench, command, write_splits
+from support import MEMORY, bench, command, plugin, write_splits
 
 
 @pytest.fixture
@@ -81,3 +82,85 @@ def test_save_is_refused_before_training_if_it_cannot_work(corpus, here):
     with pytest.raises(BenchError, match="one model"):
         benchmark.run(corpus, "crf,lookup", save="model")
     assert not (here / "results").exists()
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_another_model_is_replaced_only_by_force(corpus, here):
+    benchmark.run(corpus, "lookup", save="model")
+    benchmark.run(corpus, "lookup", save="model")
+    before = contents(here / "model")
+    with pytest.raises(BenchError, match=r"holds another model.*--model lookup.*--force"):
+        benchmark.run(corpus, save="model")
+    assert contents(here / "model") == before
+    assert len(Store("results").files()) == 1
+    benchmark.run(corpus, save="model", force=True)
+    assert next(benchmark.tag("model", "Adé dé")).entities[0].confidence
+
+
+def test_a_saved_plugin_holds_its_packages_and_needs_trust(corpus, here):
+    using = "from tools.kinds import KIND; self.known = dict.fromkeys(self.known, KIND)"
+    model = plugin(here / "code/m.py", MEMORY, top="open('ran', 'w')", predict=using)
+    (here / "code/tools").mkdir()
+    (here / "code/tools/kind.txt").write_text("NAME")
+    (here / "code/tools/kinds.py").write_text("from neighbour import read\nKIND = read(__file__)")
+    (here / "code/neighbour.py").write_text("read = lambda path: open(path[:-4] + '.txt').read()")
+    benchmark.run(corpus, model, save="model")
+    shutil.rmtree("code")
+    (here / "ran").unlink()
+    assert "--trust-code" in bench("tag", "model", stdin="Adé dé", status=2).stderr
+    assert not (here / "ran").exists()
+    assert bench("tag", "model", "--trust-code", stdin="Adé dé").stdout == "[Adé NAME] dé\n"
+
+
+@pytest.mark.parametrize("named", ["flair", "m.py:Tagger"])
+def test_an_index_that_names_a_pickle_or_a_file_needs_trust(corpus, here, named):
+    benchmark.run(corpus, "lookup", save="model")
+    plugin(here / "m.py", MEMORY, top="open('ran', 'w')")
+    index = here / "model/bench-model.json"
+    index.write_text(json.dumps(json.loads(index.read_bytes()) | {"model": named}))
+    with pytest.raises(BenchError, match="--trust-code"):
+        benchmark.tag("model", "Adé dé")
+    assert not (here / "ran").exists()
+
+
+STOP_WHILE_SAVING = """
+import os, signal, sys
+from benchmark.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def stop(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith("weights.npz"):
+        os.kill(os.getpid(), signal.{})
+sys.addaudithook(stop)
+main()
+"""
+
+
+@pytest.mark.parametrize("signal", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_killed_save_leaves_the_old_model_and_no_litter(corpus, here, signal):
+    def names():
+        return sorted(p.name for p in (here / "model").rglob("*") if "parts-" not in p.name)
+
+    benchmark.run(corpus, "lookup", save="model")
+    before = names()
+    words = "run", "-d", corpus, "--seeds", "1", "--save", "model", "--force"
+    assert subprocess.run(
+        [sys.executable, "-c", STOP_WHILE_SAVING.format(signal), *words]
+    ).returncode
+    assert bench("tag", "model", stdin="Adé dé").stdout == "[Adé PER] dé\n"
+    if signal == "SIGKILL":  # Nothing can tidy up until the next save.
+        benchmark.run(corpus, "lookup", save="model")
+    assert names() == before
+    assert len(list(here.glob("model/parts-*"))) == 1
+
+
+def test_a_saved_model_credits_what_it_learnt_from(mirror, here):
+    benchmark.run("yoruba-gv", transfer_from="masakhaner:luo", seeds=1, save="model")
+    sources = json.loads((here / "model/bench-model.json").read_bytes())["sources"]
+    assert [(source["name"], source["licence"]) for source in sources] == [
+        ("MasakhaPOS", "CC BY-NC 4.0"),
+        ("masakhaner:luo", "CC BY-NC 4.0"),
+    ]
+    assert "Adelani" in sources[1]["citation"]

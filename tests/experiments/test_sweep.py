@@ -1,5 +1,7 @@
+import ast
 import json
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -11,7 +13,8 @@ import pytest
 
 import benchmark
 from benchmark import BenchError
-from support import ROOT, bench, example, scores
+from benchmark.models.neural.catalogue import FLAIR
+from support import ROOT, SILENT, bench, blocks, command, example, scores
 
 FAULTY = """
 import os
@@ -136,3 +139,39 @@ def test_a_cluster_gives_the_local_scores_even_if_a_worker_is_killed(corpus, her
     assert stalled.exists()
     assert (len(results.runs), results.failures) == (24, [])
     assert scores(results) == scores(benchmark.sweep("plan.toml"))
+
+
+def test_a_run_says_so_when_its_workers_are_gone(corpus, here, cluster):
+    from distributed import Client
+
+    address, _, stalled = cluster
+    (here / "m.py").write_text(
+        SILENT.replace("pass", "open('began', 'w'); __import__('time').sleep(60)")
+    )
+    words = command("run", "-d", corpus, "-m", "m.py:Tagger", "--cluster", address)
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while not stalled.with_name("began").exists() and process.poll() is None:
+                time.sleep(0.05)
+            with Client(address) as client:
+                for worker in client.run(os.getpid).values():
+                    os.kill(worker, signal.SIGKILL)
+            assert select.select([process.stderr], [], [], 30)[0]
+            assert "no workers" in process.stderr.readline()
+        finally:
+            process.kill()
+
+
+def test_the_documented_cluster_recipes_use_every_core_and_replace_workers():
+    jobqueue = pytest.importorskip("dask_jobqueue", reason="needs the cluster extra")
+    shell, script = (
+        b.text for b in blocks(ROOT / "docs/studies.md") if b.note == "needs a cluster"
+    )
+    assert "--nworkers -1" in shell
+    recipe = ast.parse(script).body[-1]
+    options = {k.arg: ast.literal_eval(k.value) for k in recipe.items[0].context_expr.keywords}
+    job = jobqueue.slurm.SLURMJob("tcp://127.0.0.1:1", name="job", **options)
+    assert "--nthreads 1 " in job.job_script()
+    assert "--lifetime " in job.job_script()
+    assert 0.95 * job.worker_memory / job.worker_processes > 1e9 * FLAIR.memory_gb
+    assert ".adapt(" in script

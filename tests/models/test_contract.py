@@ -4,12 +4,15 @@ import pytest
 
 from benchmark import BenchError, Context, Sentence, Span
 from benchmark.evaluation.scores import evaluate
-from benchmark.experiments import registry
+from benchmark.experiments.naming import RowNames
 from benchmark.experiments.systems import find_systems
 from benchmark.experiments.validation import checked_spans
 from benchmark.models.protocol import Confident
+from benchmark.registry import entry_points
+from benchmark.store.results import Store
 from support import made_up
 
+NAMES = RowNames(Store("none"))
 TRAIN, TEST = made_up(80), made_up(20, seed=2)
 UNSEEN_TYPE = Sentence(("Ọdún", "Egúngún", "dé"), (Span(0, 2, "EVENT"),))
 DEV = [*made_up(12, seed=1), UNSEEN_TYPE]
@@ -40,14 +43,14 @@ def predicted(model, sentences):
     return checked_spans(model.predict(bare), bare, "model", "test")
 
 
-@pytest.fixture(scope="module", params=list(registry.entries("model")))
+@pytest.fixture(scope="module", params=list(entry_points.entries("model")))
 def system(request, tmp_path_factory):
     try:
-        find_systems(request.param, "CF", None, None)
+        find_systems(request.param, "CF", None, None, NAMES)
     except BenchError as missing_extra:
         pytest.skip(str(missing_extra))
     settings = quick_settings(request.param, tmp_path_factory.mktemp("encoder"))
-    return find_systems(request.param, "CF", settings, None)[0]
+    return find_systems(request.param, "CF", settings, None, NAMES)[0]
 
 
 @pytest.fixture(scope="module")

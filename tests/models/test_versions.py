@@ -8,10 +8,10 @@ import pytest
 import benchmark
 from benchmark.corpus.types import digest
 from benchmark.experiments import helpers
-from benchmark.experiments.model_entries import find_model
 from benchmark.experiments.options import Options
 from benchmark.experiments.sources import find_source
 from benchmark.models.pos_tagger import PosTagger
+from benchmark.registry.models import find_model
 from benchmark.store.results import Store
 from support import ROOT, made_up, write
 

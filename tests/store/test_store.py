@@ -2,6 +2,7 @@ import errno
 import os
 import random
 import subprocess
+import sys
 import time
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 import benchmark
 from benchmark import BenchError
 from benchmark.store.results import Store
-from support import bench_json, command, scores
+from support import bench, bench_json, command, made_up, scores, write
 
 
 def test_a_damaged_record_is_named_skipped_and_run_again(corpus, caplog):
@@ -74,10 +75,27 @@ def test_files_that_we_did_not_write_are_left_alone(corpus, here):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("mine")
     for model in ("crf", "lookup"):
-        results = benchmark.run(corpus, model, seeds=1, save="model")
+        results = benchmark.run(corpus, model, seeds=1, save="model", force=True)
     edited = benchmark.leaderboard().exports[2]
     edited.write_text("mine")
     benchmark.leaderboard(remove="lookup")
     assert {path.read_text() for path in [*theirs, edited]} == {"mine"}
     assert results.board.name == "LEADERBOARD-1.md"
     assert "lookup" not in results.board.read_text("utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a file name")
+def test_a_file_name_that_is_not_utf8_breaks_nothing(corpus, here):
+    name = os.fsdecode(b"caf\xe9.txt")
+    write(here / name, made_up(200))
+    (here / f"PER-{name}").write_text("Adé\n", "utf-8")
+    options = "--seeds", 1, "--gazetteer", f"PER-{name}"
+    bench("curve", "-d", name, "--fractions", "50,100", *options)
+    bench("run", "-d", name, "--save", "model", "--name", name, *options)
+    bench("run", "-d", corpus, "-m", "lookup")
+    bench("errors", name, "-d", name)
+    bench("tag", "model", stdin="Adé")
+    assert {row["dataset"] for row in bench_json("leaderboard")["rows"]} == {
+        corpus,
+        "caf\\udce9.txt",
+    }

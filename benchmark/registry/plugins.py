@@ -4,7 +4,9 @@ import ast
 import hashlib
 import sys
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -34,7 +36,8 @@ class PluginFile:
     modules: tuple[tuple[str, str], ...]
     """Names and sources: the neighbouring files that it imports, and last the file itself."""
     packages_hash: str = ""
-    """Of the neighbouring packages that it imports. They are not carried along."""
+    """Of the neighbouring packages that it imports. They are imported from disk."""
+    packages: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, name: str) -> "PluginFile":
@@ -47,13 +50,30 @@ class PluginFile:
         _collect(path, modules, packages, set())
         sources = sorted(source for package in packages for source in package.rglob("*.py"))
         content = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
-        return cls(attribute, str(path.parent), tuple(modules.items()), content.hexdigest())
+        names = tuple(sorted(package.name for package in packages))
+        return cls(attribute, str(path.parent), tuple(modules.items()), content.hexdigest(), names)
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder, f"{self.modules[-1][0]}.py")
+
+    def companions(self, opened: Iterable[str]) -> list[Path]:
+        """What a saved copy needs besides `modules`: its packages, and other code that it ran."""
+        folder = Path(self.folder)
+        packages = [folder / name for name in self.packages]
+        files = {source for package in packages for source in package.rglob("*.py")}
+        for path in (Path(name).absolute() for name in opened):
+            is_code = path.suffix == ".py" and path.is_relative_to(folder)
+            if path.is_file() and (is_code or any(map(path.is_relative_to, packages))):
+                files.add(path)
+        return sorted(files)
 
     @property
     def hash(self) -> str:
         return digest([self.attribute, [source for _, source in self.modules], self.packages_hash])
 
     def load(self) -> Any:
+        """This changes `sys.path` and `sys.modules`, so it is for a process of its own."""
         own_name = f"bench_plugin_{self.hash}"
         if own_name not in sys.modules:
             if self.folder not in sys.path:
@@ -76,6 +96,14 @@ class PluginFile:
             raise BenchError(f"{stem}.py failed to load. {describe_failure(error)}") from error
 
 
+def _is_installed(name: str, folder: Path) -> bool:
+    """A folder called `datasets` need not be the package that `import datasets` means."""
+    spec = PathFinder.find_spec(
+        name, [entry for entry in sys.path if Path(entry).absolute() != folder]
+    )
+    return spec is not None and spec.origin is not None
+
+
 def _collect(path: Path, modules: dict[str, str], packages: set[Path], begun: set[Path]) -> None:
     begun.add(path)
     try:
@@ -93,6 +121,6 @@ def _collect(path: Path, modules: dict[str, str], packages: set[Path], begun: se
             continue
         if neighbour.is_file() and neighbour not in begun:
             _collect(neighbour, modules, packages, begun)
-        elif path.with_name(top).is_dir():
+        elif path.with_name(top).is_dir() and not _is_installed(top, path.parent):
             packages.add(path.with_name(top))
     modules[path.stem] = source

@@ -6,7 +6,6 @@ import pytest
 
 import benchmark
 from benchmark import BenchError, Span
-from benchmark.experiments import registry
 from support import bench, bench_json, command, example
 
 
@@ -40,20 +39,22 @@ def test_the_documented_dataset_runs(here):
     assert benchmark.run(name, "lookup").runs[0].train_sentences == 4
 
 
-def test_entry_points_of_other_packages_are_found(here, monkeypatch):
+def test_entry_points_of_other_packages_are_found(corpus, here):
     site = here / "site"
     example(site, "my_model.py")
     example(site, "my_dataset.py")
     (site / "mine-1.0.dist-info").mkdir()
     (site / "mine-1.0.dist-info/METADATA").write_text("Name: mine\nVersion: 1.0\n")
     (site / "mine-1.0.dist-info/entry_points.txt").write_text(
-        "[benchmark.models]\nmine = my_model:MyTagger\n"
+        "[benchmark.models]\nmine = my_model:MyTagger\nlookup = my_model:MyTagger\n"
         "[benchmark.datasets]\nnotes = my_dataset:FIELD_NOTES\n"
     )
     arguments = "run", "-d", "notes", "-m", "mine", "--set", "least=2"
     (run,) = bench_json(*arguments, PYTHONPATH=str(site))["runs"]
     assert (run["dataset"], run["system"]) == ("notes", "mine:least=2")
-    assert "mine" not in registry.entries("model")
+    # The package's own `lookup`, which misses names of two words, must not pass for ours.
+    (run,) = bench_json("run", "-d", corpus, "-m", "lookup", PYTHONPATH=str(site))["runs"]
+    assert run["f1"] == 1
 
 
 def test_an_object_from_a_notebook_runs_in_workers_and_never_sees_test_labels(corpus):

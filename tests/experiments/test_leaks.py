@@ -1,0 +1,150 @@
+"""No split, source or search lets a model see what it is then tested on."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+import benchmark
+from benchmark import BenchError, Sentence
+from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.writers import render
+from support import SILENT, articles, made_up, plugin, write, write_splits
+
+RECORD = (
+    "import json; json.dump([[s.tokens for s in part] for part in arguments[:2]], "
+    "open(f'seen-{len(__import__(\"glob\").glob(\"seen-*\"))}', 'w'))"
+)
+
+
+def seen(here):
+    """The train and dev sentences of each fit."""
+    fits = [json.loads(path.read_bytes()) for path in sorted(here.glob("seen-*"))]
+    return [[{tuple(tokens) for tokens in part} for part in fit] for fit in fits]
+
+
+def exported(dataset, **options):
+    files = benchmark.export(dataset, **options).files
+    return {name: benchmark.read_corpus(path).splits["all"] for name, path in files.items()}
+
+
+def names(sentences):
+    return {s.tokens[span.start] for s in sentences for span in s.spans}
+
+
+@pytest.mark.parametrize("folds", [None, 5])
+def test_an_articles_names_stay_on_one_side(here, folds):
+    write(here / "news.txt", articles(10))
+    assert benchmark.run("news.txt", "lookup", folds=folds).runs[0].f1 == 0
+    assert benchmark.run("news.txt", "lookup", folds=folds, group="sentence").runs[0].f1 == 1
+
+
+def test_dev_that_is_taken_from_train_is_new_text_too(here):
+    train = articles(10)
+    write_splits(here / "news", train=train, test=made_up(9))
+    model = plugin(here / "m.py", SILENT + "    needs_dev = True\n", fit=RECORD)
+    benchmark.run("news", model)
+    assert seen(here) == [[{s.tokens for s in train[:180]}, {s.tokens for s in train[180:]}]]
+
+
+def test_a_marked_document_is_never_cut(here):
+    sentences = articles(7, length=13)
+    documents = (render(sentences[i : i + 13], "conll") for i in range(0, 91, 13))
+    (here / "news.txt").write_text("".join(f"-DOCSTART- O\n\n{d}" for d in documents), "utf-8")
+    splits = exported("news.txt")
+    assert (len(splits["train"]), len(splits["test"])) == (78, 13)
+    assert names(splits["train"]).isdisjoint(names(splits["test"]))
+
+
+@pytest.mark.parametrize("documents", [False, True])
+@pytest.mark.parametrize("folds", [None, 3])
+def test_no_sentence_stands_on_both_sides_without_its_marks(here, folds, documents):
+    marked = made_up(60)
+    bare = [
+        replace(s, tokens=tuple(map(str.upper, s.tokens[:-1])))
+        for s in change_diacritics(marked, "strip-all")
+    ]
+    start = "-DOCSTART- O\n\n" if documents else ""
+    pieces = (start + render((marked + bare)[i : i + 10], "conll") for i in range(0, 120, 10))
+    (here / "twice.txt").write_text("".join(pieces), "utf-8")
+    number = {s.tokens: n for copy in (marked, bare) for n, s in enumerate(copy)}
+    splits = exported("twice.txt", folds=folds)
+    for name in (name for name in splits if name.endswith("test")):
+        train, test = (
+            {number[s.tokens] for s in splits[part]} for part in (name[:-4] + "train", name)
+        )
+        assert train
+        assert train.isdisjoint(test)
+    assert benchmark.check("twice.txt").duplicates == 60
+
+
+def test_check_and_the_board_see_overlap_whatever_its_marks(here):
+    train = made_up(30)
+    write_splits(here / "c", train=train, test=change_diacritics(train[:4], "strip-all"))
+    checked = benchmark.check("c")
+    assert (checked.test_in_train, checked.test_identical_to_train) == (4, 0)
+    assert "the 4 test sentence(s)" in benchmark.run("c", "lookup").board.read_text("utf-8")
+
+
+def test_the_sample_keeps_its_split(here):
+    benchmark.run("yoruba-sample", "lookup")
+    assert benchmark.leaderboard().rows[0]["test_hash"] == "59270e76a8c68d5e972f"
+
+
+def test_the_target_under_another_name_is_no_source(corpus, here):
+    write_splits(here / "copy", train=change_diacritics(made_up(60), "strip-all"), test=made_up(3))
+    write(here / "other.txt", articles(1))
+    for sources in ("copy", "copy,other.txt"):
+        with pytest.raises(BenchError, match="copy has no entities left"):
+            benchmark.curve(corpus, transfer_from=sources, fractions="30")
+    assert not (here / "results").exists()
+
+
+def test_yoruba_does_not_learn_from_masakhaner_yoruba(mirror, here):
+    with pytest.raises(BenchError, match="masakhaner:yor has no entities left"):
+        benchmark.curve("yoruba", transfer_from="masakhaner:yor", fractions="30", pos="none")
+
+
+def test_a_point_of_a_curve_gains_nothing_from_the_rest_of_train(here):
+    train = articles(40, length=1)
+    write_splits(here / "target", train=train, test=made_up(9))
+    other = [Sentence(("We", "met", "Anna", "there"), (benchmark.Span(2, 3, "PER"),))]
+    write(here / "source.txt", other + train)
+    benchmark.run("target", transfer_from="source.txt", seeds=1, save="model")
+    learnt = (here / "model/parts-1/transfer/name-list.json").read_text("utf-8")
+    assert set(json.loads(learnt)["words"]) == {"we", "met", "anna", "there"}
+
+
+def test_a_search_tunes_on_nothing_that_its_sample_tests_on(here):
+    write_splits(here / "c", train=made_up(60), dev=made_up(60, 1), test=made_up(60, 2))
+    source = SILENT + "    def __init__(self, size=1): pass\n    deterministic = False\n"
+    log = "open(f'log-{self.seed}', 'a').write(repr([s.tokens for s in arguments[0]]) + chr(10))"
+    model = plugin(here / "m.py", source, fit="self.seed = arguments[2].seed", predict=log)
+    plan = f'datasets = "c"\nmodels = "{model}"\nsample_tokens = 900\nseeds = 1\n'
+    (here / "plan.toml").write_text(plan + "settings.size = [1, 2]")
+    benchmark.sweep("plan.toml", jobs=1)
+    _, tuned_on, *_, tested_on = map(eval, (here / "log-0").read_text("utf-8").splitlines())
+    assert tuned_on
+    assert set(tuned_on).isdisjoint(tested_on)
+
+
+def test_strict_folds_train_on_the_same_labels(here):
+    text = render(made_up(40), "conll").replace("B-LOC", "I-LOC", 9)
+    (here / "c.txt").write_text(text, "utf-8")
+    lenient, strict = (exported("c.txt", folds=2, strict=s, out=str(s)) for s in (False, True))
+    assert [strict[f"fold{n}/train"] for n in (1, 2)] == [lenient[f"fold{n}/train"] for n in (1, 2)]
+    runs = [benchmark.run("c.txt", "lookup", folds=2, strict=s).runs[0] for s in (False, True)]
+    assert runs[0].by_type["LOC"]["gold"] - runs[1].by_type["LOC"]["gold"] == 9
+    assert (
+        benchmark.errors("lookup", dataset="c.txt", folds=2, strict=True)["counts"]["spurious"] == 9
+    )
+
+
+@pytest.mark.parametrize("empty", ["train", "dev", "test"])
+def test_a_split_without_entities_is_refused(here, empty):
+    splits = {name: made_up(9, seed) for seed, name in enumerate(["train", "dev", "test"])}
+    splits[empty] = [replace(sentence, spans=()) for sentence in splits[empty]]
+    write_splits(here / "c", **splits)
+    with pytest.raises(BenchError, match=f"The {empty} split of c has no entities"):
+        benchmark.run("c")
+    assert not (here / "results").exists()
