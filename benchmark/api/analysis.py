@@ -16,8 +16,9 @@ from benchmark.experiments.sources import find_source
 from benchmark.experiments.target import Target, train_and_test_parts
 from benchmark.problems import BenchError
 from benchmark.reports.analyses import error_blocks
-from benchmark.reports.board import Row
+from benchmark.reports.board import Row, Section
 from benchmark.reports.tables import Block, Table, interval, percent
+from benchmark.reports.views import too_few_sentences
 from benchmark.store.records import Predictions, Record
 from benchmark.store.results import Store
 
@@ -31,8 +32,9 @@ class Comparison:
     seeds: tuple[int, int]
     difference: float
     """Mean F1 of A less that of B."""
-    interval: tuple[float, float]
-    p_value: float
+    interval: tuple[float, float] | None
+    """None, like `p_value`, where the data is too little or the difference never varies."""
+    p_value: float | None
     notes: list[str]
 
     def as_dict(self) -> dict[str, Any]:
@@ -41,12 +43,15 @@ class Comparison:
     def blocks(self) -> list[Block]:
         sides = zip((self.a, self.b), self.f1, self.seeds, strict=True)
         rows = [[name, percent(f1), str(seeds)] for name, f1, seeds in sides]
+        table = Table(self.dataset, ["System", "F1", "Seeds"], rows)
+        difference = f"Difference {100 * self.difference:+.2f} F1"
+        if self.interval is None or self.p_value is None:
+            return [table, f"{difference}.", *self.notes]
         better, worse = (self.a, self.b) if self.difference > 0 else (self.b, self.a)
         separated = self.interval[0] > 0 or self.interval[1] < 0
         return [
-            Table(self.dataset, ["System", "F1", "Seeds"], rows),
-            f"Difference {100 * self.difference:+.2f} F1, 95% interval "
-            f"{interval(self.interval, '+')}, p = {self.p_value:.2g}.",
+            table,
+            f"{difference}, 95% interval {interval(self.interval, '+')}, p = {self.p_value:.2g}.",
             f"{better} is better than {worse}." if separated else "They cannot be told apart.",
             *self.notes,
         ]
@@ -65,12 +70,13 @@ def compare(
     **data: Unpack[DataArguments],
 ) -> Comparison:
     """A paired test of two systems on the board, over test sentences and seeds."""
-    from benchmark.evaluation.significance import DEFAULT_RESAMPLES, resample
+    from benchmark.evaluation.significance import DEFAULT_RESAMPLES, enough_sentences, resample
 
     resamples = DEFAULT_RESAMPLES if resamples is None else resamples
     check_count("--resamples", resamples, least=100, most=1_000_000)
     share = parse_fraction(fraction)
     section, rows = find_rows(Store(out), dataset, Options.of({**data, "strict": strict}), [a, b])
+    rows = [_or_baseline(section, row, split, share) for row in rows]
     runs = [_runs(row, split, share) for row in rows]
     notes = [
         f"{row.name} has one seed, so this compares these runs only, not the methods."
@@ -85,6 +91,17 @@ def compare(
         notes.append("Their predictions are identical.")
     first, second = resample([row.evaluations(split, share) for row in rows], resamples)
     difference = first.minus(second)
+    if not enough_sentences(first.entities_by_sentence):
+        notes.append(too_few_sentences())
+    elif difference.p_value is None:
+        notes.append("The difference never varies, so it has no interval and no verdict.")
+    notes += [
+        f"{row.name} is not compared here. Give that name, and its --fraction, to compare it."
+        for row in section.rows
+        if row.age == "newer"
+        and row.spec.system in (rows[0].name, rows[1].name)
+        and row not in rows
+    ]
     return Comparison(
         rows[0].name,
         rows[1].name,
@@ -96,6 +113,12 @@ def compare(
         difference.p_value,
         [*notes, *filter(None, [section.about.get("remark")])],
     )
+
+
+def _or_baseline(section: Section, row: Row, split: str, fraction: float) -> Row:
+    """The row, or the bundled baseline of its name if only that has such runs."""
+    namesakes = (other for other in [row, *section.rows] if other.name == row.name)
+    return next((other for other in namesakes if other.at(fraction, split)), row)
 
 
 def _runs(row: Row, split: str, fraction: float) -> list[Record]:
@@ -130,6 +153,7 @@ def errors(
     check_count("--top", top, most=100_000)
     store, options = Store(out), Options.of({**data, "strict": strict})
     section, rows = find_rows(store, dataset, options, [system, *filter(None, [other])])
+    rows = [_or_baseline(section, row, split, 1.0) for row in rows]
     if split != "test" and len({row.spec.data_hash for row in rows}) > 1:
         raise BenchError("The two ran on different train or dev data. Analyse them on test.")
     strict = section.test_set.strict

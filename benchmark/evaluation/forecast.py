@@ -37,8 +37,8 @@ class Forecast:
 
 
 def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Forecast | None:
-    """Extend mean F1 by fraction to the fraction `at`. None when there are too few points."""
-    if len(set(fractions)) < FEWEST_FRACTIONS:
+    """Extend mean F1 by fraction to the fraction `at`. None for too few or equal points."""
+    if len(set(fractions)) < FEWEST_FRACTIONS or len(set(f1)) == 1:
         return None
     x, y = np.array(fractions), np.array(f1)
     # One row per exponent.

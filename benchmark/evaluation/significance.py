@@ -2,7 +2,7 @@
 
 The variance of a mean F1 is a bootstrap variance over sentences plus s²/n over seeds. Since a
 few seeds give a poor s², the statistic is referred to Student's t with Welch–Satterthwaite
-degrees of freedom.
+degrees of freedom. Too few sentences, or values that never vary, give no interval or p-value.
 """
 
 from collections.abc import Sequence
@@ -16,35 +16,48 @@ from benchmark.evaluation.scores import Evaluation
 
 LEVEL = 0.95
 DEFAULT_RESAMPLES = 2000
+FEWEST_SENTENCES = 20
+"""Of those that hold an entity. With fewer, the test rejects a true null too often."""
 
 _CELLS_AT_ONCE = 1 << 18
+_ROUNDING_NOISE = 1e-24
+
+Variances = tuple[tuple[float, int], ...]
+"""Independent parts of a variance, each with its degrees of freedom."""
+
+
+def enough_sentences(entities_by_sentence: Sequence[int]) -> bool:
+    return sum(map(bool, entities_by_sentence)) >= FEWEST_SENTENCES
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with independent parts of variance, each with its degrees of freedom."""
+    """A value and its variance. Without any variance, it has no interval and no p-value."""
 
     value: float
-    variances: tuple[tuple[float, int], ...]
+    variances: Variances
 
     @property
     def _error(self) -> float:
-        return float(np.sqrt(sum(variance for variance, _ in self.variances)))
+        variance = sum(variance for variance, _ in self.variances)
+        return float(np.sqrt(variance)) if variance > _ROUNDING_NOISE else 0.0
 
     @property
     def _freedom(self) -> float:
         return self._error**4 / sum(v**2 / freedom for v, freedom in self.variances)
 
     @property
-    def interval(self) -> tuple[float, float]:
-        reach = self._error and self._error * float(stdtrit(self._freedom, (1 + LEVEL) / 2))
+    def interval(self) -> tuple[float, float] | None:
+        if not self._error:
+            return None
+        reach = self._error * float(stdtrit(self._freedom, (1 + LEVEL) / 2))
         return self.value - reach, self.value + reach
 
     @property
-    def p_value(self) -> float:
+    def p_value(self) -> float | None:
         """Two-sided, against a true value of zero."""
         if not self._error:
-            return 1.0 if abs(self.value) < 1e-12 else 0.0
+            return None
         return float(2 * stdtr(self._freedom, -abs(self.value) / self._error))
 
 
@@ -54,29 +67,32 @@ class Resampled:
 
     by_seed: NDArray[np.float64]
     by_resample: NDArray[np.float64]
-    sentences: int
+    entities_by_sentence: Sequence[int]
 
     @property
-    def seed_variance(self) -> tuple[tuple[float, int], ...]:
+    def seed_variance(self) -> Variances:
         seeds = len(self.by_seed)
         return ((float(self.by_seed.var(ddof=1)) / seeds, seeds - 1),) if seeds > 1 else ()
 
-    def _sentence_variance(self, values: NDArray[np.float64]) -> tuple[float, int]:
-        freedom = max(self.sentences - 1, 1)
-        variance = float(values.var()) * self.sentences / freedom
-        return (variance if variance > 1e-24 else 0.0), freedom
-
-    def interval(self) -> tuple[float, float]:
-        variances = (self._sentence_variance(self.by_resample), *self.seed_variance)
-        low, high = Estimate(float(self.by_seed.mean()), variances).interval
-        return max(low, 0.0), min(high, 1.0)
+    def interval(self) -> tuple[float, float] | None:
+        bounds = self._estimate(self.by_seed.mean(), self.by_resample, self.seed_variance).interval
+        return bounds and (max(bounds[0], 0.0), min(bounds[1], 1.0))
 
     def minus(self, other: "Resampled") -> Estimate:
-        paired = self._sentence_variance(self.by_resample - other.by_resample)
-        return Estimate(
-            float(self.by_seed.mean() - other.by_seed.mean()),
-            (paired, *self.seed_variance, *other.seed_variance),
+        return self._estimate(
+            self.by_seed.mean() - other.by_seed.mean(),
+            self.by_resample - other.by_resample,
+            self.seed_variance + other.seed_variance,
         )
+
+    def _estimate(
+        self, value: float, by_resample: NDArray[np.float64], seed_variances: Variances
+    ) -> Estimate:
+        if not enough_sentences(self.entities_by_sentence):
+            return Estimate(float(value), ())
+        sentences = len(self.entities_by_sentence)
+        variance = float(by_resample.var()) * sentences / (sentences - 1)
+        return Estimate(float(value), ((variance, sentences - 1), *seed_variances))
 
 
 def resample(
@@ -101,7 +117,7 @@ def resample(
     f1 = 2 * correct / entities.clip(min=1)
     by_system = np.split(f1, np.cumsum([len(system) for system in systems])[:-1], axis=1)
     return [
-        Resampled(np.array([run.total.f1 for run in system]), values.mean(axis=1), sentences)
+        Resampled(np.array([run.total.f1 for run in system]), values.mean(axis=1), runs[0].gold)
         for system, values in zip(systems, by_system, strict=True)
     ]
 

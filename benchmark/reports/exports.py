@@ -9,7 +9,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from benchmark.reports import latex, plots, views
-from benchmark.reports.board import Row, Section
+from benchmark.reports.board import Row, Section, current
 from benchmark.reports.leaderboard import write_section_curves
 from benchmark.reports.tables import Table, mean_and_sd
 from benchmark.store.files import OwnedFiles
@@ -18,21 +18,22 @@ _FOLDER = "export/"
 
 
 def board_rows(sections: Sequence[Section]) -> list[dict[str, Any]]:
-    return [_row(section, row) for section in sections for row in section.ranked]
+    return [_row(section, row) for section in current(sections) for row in section.ranked]
 
 
 def _row(section: Section, row: Row) -> dict[str, Any]:
     standing, f1 = section.standings[row.name], row.values("f1")
+    low, high = standing.interval or (None, None)
     times = [run.train_seconds for run in row.runs if run.train_seconds is not None]
     return {
         "dataset": section.title,
         "system": row.name,
         **{measure: row.mean(measure) for measure in views.MEASURES},
         "f1_sd": stdev(f1) if len(f1) > 1 else None,
-        "f1_low": standing.interval[0],
-        "f1_high": standing.interval[1],
+        "f1_low": low,
+        "f1_high": high,
         "ties_with_best": standing.ties_with_best,
-        "f1_novel": fmean((run.novel or run.score()).f1 for run in row.runs),
+        "f1_novel": section.novel_f1(row),
         "seeds": len(f1),
         "train_seconds": fmean(times) if times else None,
         "uses": "; ".join(row.spec.resources),
@@ -56,7 +57,7 @@ def _curve_points(sections: Sequence[Section]) -> list[dict[str, Any]]:
             **record.score().as_dict(),
         }
         for section in sections
-        for row in section.curves
+        for row in section.current_curves
         for fraction in row.fractions
         for record in row.at(fraction)
     ]
@@ -88,10 +89,13 @@ def _paper_table(section: Section) -> Table:
     ]
     notes = ["Test scores, mean ± SD over seeds.", section.about.get("remark", "")]
     notes += [views.TIE_NOTE] * any("†" in row[3] for row in rows)
+    if not section.enough_sentences:
+        notes.append(views.too_few_sentences())
     return Table(section.title, ["System", "P", "R", "F1", "Seeds"], rows, [*filter(None, notes)])
 
 
 def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
+    sections = current(sections)
     rows = board_rows(sections)
     citations = dict.fromkeys(c for section in sections for c in section.about.get("citations", ()))
     contents: dict[str, str | bytes] = {
@@ -104,7 +108,9 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
         contents["curves.csv"] = _csv(points)
     paths = [files.write(_FOLDER + name, content) for name, content in contents.items()]
     for kind in ("pdf", "svg"):
-        paths += [write_section_curves(files, s, _FOLDER, kind) for s in sections if s.curves]
+        for section in sections:
+            if curves := section.current_curves:
+                paths.append(write_section_curves(files, section, curves, _FOLDER, kind))
         for matrix in views.zero_shot(sections):
             name = f"{_FOLDER}zero-shot-{plots.file_stem(matrix.system)}.{kind}"
             paths.append(plots.write_heat_map(files, name, matrix))

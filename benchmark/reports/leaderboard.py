@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmark.corpus.types import digest
 from benchmark.reports import markdown, plots, views
-from benchmark.reports.board import Section, bundled_store, load_board
+from benchmark.reports.board import Row, Section, bundled_store, load_board
 from benchmark.store.files import OwnedFiles, owned_files
 from benchmark.store.results import Store
 
@@ -45,15 +45,18 @@ def write_board(files: OwnedFiles, sections: Sequence[Section], made_from: str =
     return page
 
 
-def write_section_curves(files: OwnedFiles, section: Section, folder: str, kind: str) -> Path:
+def write_section_curves(
+    files: OwnedFiles, section: Section, curves: Sequence[Row], folder: str, kind: str
+) -> Path:
     name = f"{folder}curve-{plots.file_stem(section.title)}.{kind}"
-    lines = list(map(plots.Line.of, section.curves))
+    lines = list(map(plots.Line.of, curves))
     return plots.write_curves(files, name, section.title, lines, section.about.get("remark", ""))
 
 
 def _section(section: Section, files: OwnedFiles) -> Iterator[str]:
     about = section.about
     facts = [
+        views.SUPERSEDED_NOTE if section.superseded else None,
         about.get("remark"),
         f"Test set {section.test_set.hash[:8]}: {about.get('test_sentences')} sentences.",
         about.get("licence") and f"Licence of the data: {about['licence']}.",
@@ -68,5 +71,5 @@ def _section(section: Section, files: OwnedFiles) -> Iterator[str]:
         yield markdown.block(published, 3)
     if section.curves:
         yield markdown.block(views.curve(section), 3)
-        picture = write_section_curves(files, section, _PLOTS, "png")
+        picture = write_section_curves(files, section, section.curves, _PLOTS, "png")
         yield markdown.image("Precision, recall and F1 by share of train", picture, files.root)

@@ -84,13 +84,19 @@ def _write(files: OwnedFiles, name: str, data: Any, draw: Callable[["Figure"], N
     return files.write(name, content.getvalue(), made_from)
 
 
-def _label(text: str, width: int = 90) -> str:
-    return textwrap.fill(visible(text), width, max_lines=3)
+def _label(text: str, width: int) -> str:
+    """At most three lines. A longer text keeps both ends, and a hash tells it from its like."""
+    lines = textwrap.wrap(visible(text), width)
+    if len(lines) > 3:
+        lines = [lines[0], f"… {digest(text)[:6]} …", visible(text)[-width:]]
+    return "\n".join(lines)
 
 
 def _draw_curves(figure: "Figure", title: str, lines: Sequence[Line], remark: str) -> None:
     columns = max(1, min(len(lines), 5, 110 // (max(len(line.name) for line in lines) + 8)))
-    figure.set_size_inches(11, 3.8 + 0.25 * -(-len(lines) // columns))
+    names = [_label(line.name, 70) for line in lines]
+    legend_lines = -(-len(lines) // columns) + "".join(names).count("\n")
+    figure.set_size_inches(11, 3.8 + 0.25 * legend_lines)
     panels = figure.subplots(1, len(MEASURES), sharey=True)
     for axes, measure in zip(panels, MEASURES, strict=True):
         handles = []
@@ -111,13 +117,17 @@ def _draw_curves(figure: "Figure", title: str, lines: Sequence[Line], remark: st
         axes.grid(alpha=0.25)
     panels[0].set_ylabel("Mean and range over seeds")
     figure.suptitle(_label(f"{title}. {remark}" if remark else title, 115), size=11)
-    names = [_label(line.name) for line in lines]
     figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def _draw_heat_map(figure: "Figure", matrix: Matrix) -> None:
     rows, columns = len(matrix.sources), len(matrix.targets)
-    figure.set_size_inches(4.2 + 0.55 * columns, 2.6 + 0.42 * rows)
+    sources = [_label(name, 30) for name in matrix.sources]
+    targets = [_label(name, 30) for name in matrix.targets]
+    title = _label(f"Zero-shot F1 of {matrix.system}", 30 + 5 * columns)
+    # Every name that wraps needs more room.
+    wraps = "".join([title, *sources, *targets]).count("\n")
+    figure.set_size_inches(4.2 + 0.55 * columns + 0.3 * wraps, 2.6 + 0.42 * rows + 0.3 * wraps)
     axes = figure.subplots()
     cells = [[float("nan") if f1 is None else 100 * f1 for f1 in row] for row in matrix.f1]
     figure.colorbar(axes.imshow(cells, vmin=0, vmax=100, cmap="Blues", aspect="auto"), label="F1")
@@ -125,8 +135,7 @@ def _draw_heat_map(figure: "Figure", matrix: Matrix) -> None:
         for x, f1 in enumerate(row):
             colour = "white" if (f1 or 0) > 0.6 else "black"
             axes.text(x, y, percent(f1, 1), ha="center", va="center", color=colour, size=8)
-    targets = [_label(name, 30) for name in matrix.targets]
     axes.set_xticks(range(columns), targets, rotation=40, ha="right")
-    axes.set_yticks(range(rows), [_label(name, 30) for name in matrix.sources])
+    axes.set_yticks(range(rows), sources)
     axes.set(xlabel="Tested on", ylabel="Trained on")
-    figure.suptitle(_label(f"Zero-shot F1 of {matrix.system}", 40 + 5 * columns))
+    figure.suptitle(title)

@@ -48,5 +48,7 @@ def mean_and_sd(shares: Sequence[float], digits: int = 2) -> str:
     return percent(fmean(shares), digits) + spread if shares else MISSING
 
 
-def interval(bounds: Sequence[float], sign: str = "") -> str:
+def interval(bounds: Sequence[float] | None, sign: str = "") -> str:
+    if bounds is None:
+        return MISSING
     return f"[{100 * bounds[0]:{sign}.1f}, {100 * bounds[1]:{sign}.1f}]"

@@ -1,17 +1,22 @@
 """The tables that show a board's sections, in the terminal, in Markdown and in LaTeX."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from benchmark.reports.board import Row, Section
+from benchmark.reports.board import Row, Section, current
+from benchmark.reports.means import by_family, one_for_each_corpus
 from benchmark.reports.tables import MISSING, Code, Strong, Table, interval, mean_and_sd, percent
 
 MEASURES = {"precision": "P", "recall": "R", "f1": "F1"}
 TIE_NOTE = "† cannot be told from the best (paired test at 5%, after Holm's correction)."
+SUPERSEDED_NOTE = "Superseded by a later test set: this table is in no mean and no export."
 
-_SMALLEST_FAMILY = 3
+_AGE_NOTES = {
+    "newer": "{} has no run on the whole train split, so an earlier recipe keeps the ranked row.",
+    "earlier": "{} was replaced by a later recipe, and is in no export.",
+}
 _UNKNOWN_TOKENS_WORTH_A_NOTE = 0.01
 
 
@@ -33,16 +38,26 @@ def _uses(row: Row) -> str:
     return "; ".join([*origin, *row.spec.resources]) or MISSING
 
 
-def _novel(row: Row) -> str:
-    return percent(fmean((run.novel or run.score()).f1 for run in row.runs))
+def too_few_sentences() -> str:
+    from benchmark.evaluation.significance import FEWEST_SENTENCES
+
+    return (
+        f"Fewer than {FEWEST_SENTENCES} of the scored sentences hold an entity: "
+        "too few for an interval or a verdict."
+    )
 
 
 def _notes(section: Section) -> list[str]:
     rows, notes = section.ranked, []
     if any(section.standings[row.name].ties_with_best for row in rows[1:]):
         notes.append(TIE_NOTE)
+    if not section.enough_sentences:
+        notes.append(too_few_sentences())
     by_predictions = defaultdict(list)
     for row in rows:
+        standing = section.standings[row.name]
+        if section.enough_sentences and standing.ties_with_best is None:
+            notes.append(f"{row.name} has no test against the best: the difference never varies.")
         by_predictions[frozenset(run.predictions_hash for run in row.runs)].append(row.name)
         if row.spec.data_hash != section.latest.spec.data_hash:
             notes.append(f"{row.name} ran on other train or dev data than the latest run.")
@@ -56,7 +71,7 @@ def _notes(section: Section) -> list[str]:
 
 def ranking(section: Section, brief: bool = False) -> Table:
     """`brief` leaves out the columns that do not fit a terminal."""
-    overlap = max(row.runs[0].test_in_train for row in section.ranked)
+    overlap = section.test_in_train
     header = ["System", "P", "R", "F1", "95% interval", "Seeds", "Train s"]
     if not brief:
         header += [*["F1 novel"] * bool(overlap), *section.types, "Uses"]
@@ -69,7 +84,7 @@ def ranking(section: Section, brief: bool = False) -> Table:
             interval(section.standings[row.name].interval),
             str(len(row.runs)),
             _seconds(row),
-            *[_novel(row)] * bool(overlap),
+            *[percent(section.novel_f1(row))] * bool(overlap),
             *(percent(row.of_type(kind), 1) for kind in section.types),
             _uses(row),
         ][: len(header)]
@@ -78,9 +93,13 @@ def ranking(section: Section, brief: bool = False) -> Table:
     notes = _notes(section)
     if overlap and not brief:
         notes.append(f"F1 novel leaves out the {overlap} test sentence(s) that are also in train.")
+        if any(section.novel_f1(row) is None for row in section.ranked):
+            notes.append(f"A row with {MISSING} there left out other sentences when it was scored.")
     if brief:
         notes += [f"{r.name}: {_uses(r)}" for r in section.ranked if _uses(r) != MISSING]
         notes += filter(None, [section.about.get("remark")])
+        if section.superseded:
+            notes.append(SUPERSEDED_NOTE)
     return Table(section.title, header, rows, notes)
 
 
@@ -111,7 +130,7 @@ def published(section: Section) -> Table:
 
 def _forecast_note(row: Row) -> str:
     if (found := row.forecast) is None:
-        return f"{row.name}: a forecast needs at least four fractions."
+        return f"{row.name}: a forecast needs at least four fractions, whose F1 differs."
     if found.too_noisy:
         return f"{row.name}: the curve is too noisy to tell what twice the data would bring."
     return (
@@ -143,7 +162,7 @@ def _saving_notes(section: Section) -> list[str]:
 
     plain = [row for row in section.ranked if "transfer_from" not in row.spec.options]
     notes = []
-    for row in (row for row in section.curves if "transfer_from" in row.spec.options):
+    for row in (row for row in section.current_curves if "transfer_from" in row.spec.options):
         base = next((p for p in plain if apart_from_transfer(p) == apart_from_transfer(row)), None)
         if base is None:
             notes.append(f"Run {row.spec.model} without transfer too, to see what transfer saves.")
@@ -162,26 +181,31 @@ def curve(section: Section) -> Table:
     rows = section.curves
     lines = []
     for fraction in sorted({fraction for row in rows for fraction in row.fractions}):
-        size = next(row.at(fraction) for row in rows if row.at(fraction))[0].train_sentences
+        # Recipes may have had different train splits.
+        sizes = dict.fromkeys(run.train_sentences for row in rows for run in row.at(fraction)[:1])
+        size = ", ".join(map(str, filter(None, sizes)))
         cells = (mean_and_sd(row.values("f1", fraction)) for row in rows)
-        lines.append([f"{100 * fraction:g}%", str(size or MISSING), *cells])
+        lines.append([f"{100 * fraction:g}%", size or MISSING, *cells])
     header = ["Train", "Sentences", *(row.name for row in rows)]
-    notes = [*map(_forecast_note, rows), *_saving_notes(section)]
+    notes = [_AGE_NOTES[row.age].format(row.name) for row in rows if row.age]
+    if section.enough_sentences:
+        notes += [*map(_forecast_note, section.current_curves), *_saving_notes(section)]
+    else:
+        notes.append(too_few_sentences())
     return Table(f"{section.title}, F1 by share of train", header, lines, notes)
 
 
 def summaries(sections: Sequence[Section]) -> list[Table]:
     """F1 across datasets: a table for each large family, and one for the rest."""
-    ranked = [section for section in sections if section.ranked]
-    families = [section.test_set.dataset.partition(":")[0] for section in ranked]
-    large = {f for f, n in Counter(families).items() if n >= _SMALLEST_FAMILY} - {"own", "hf"}
-    groups = defaultdict(list)
-    for family, section in zip(families, ranked, strict=True):
-        groups[family if family in large else ""].append(section)
-    return [_summary(family, group) for family, group in sorted(groups.items()) if len(group) > 1]
+    tables = []
+    for family, members in by_family(sections).items():
+        if len(kept := one_for_each_corpus(members)) > 1:
+            left_out = [section.title for section in members if section not in kept]
+            tables.append(_summary(family, kept, left_out))
+    return tables
 
 
-def _summary(family: str, sections: Sequence[Section]) -> Table:
+def _summary(family: str, sections: Sequence[Section], left_out: Sequence[str]) -> Table:
     means = [{row.name: row.mean("f1") for row in section.ranked} for section in sections]
     rows = {name: [column.get(name) for column in means] for column in means for name in column}
 
@@ -189,6 +213,11 @@ def _summary(family: str, sections: Sequence[Section]) -> Table:
         found = [f1 for f1 in rows[name] if f1 is not None]
         return fmean(found) if len(found) == len(sections) else None
 
+    notes = []
+    if any(mean(name) is None for name in rows):
+        notes.append("Only complete rows have a mean.")
+    if left_out:
+        notes.append(f"Each corpus counts once, which leaves out: {'; '.join(left_out)}.")
     return Table(
         f"F1 across {family or 'datasets'}",
         ["System", *(section.title.removeprefix(f"{family}:") for section in sections), "Mean"],
@@ -196,7 +225,7 @@ def _summary(family: str, sections: Sequence[Section]) -> Table:
             [name, *(percent(f1, 1) for f1 in rows[name]), percent(mean(name))]
             for name in sorted(rows, key=lambda name: (-(mean(name) or -1), name))
         ],
-        ["Only complete rows have a mean."] * any(mean(name) is None for name in rows),
+        notes,
     )
 
 
@@ -217,7 +246,7 @@ class Matrix:
 
 def zero_shot(sections: Sequence[Section]) -> list[Matrix]:
     cells: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
-    for section in sections:
+    for section in current(sections):
         for row in section.ranked:
             if source := row.spec.options.get("train_on"):
                 system = row.name.removesuffix(f":train-on={source}")

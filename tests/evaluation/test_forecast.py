@@ -36,4 +36,5 @@ def test_a_clean_curve_gives_a_narrow_forecast():
 
 def test_noise_and_too_few_points_are_admitted():
     assert forecast(FRACTIONS, [0.5, 0.7, 0.45, 0.72, 0.5, 0.8, 0.55, 0.7], at=2).too_noisy
+    assert forecast(FRACTIONS, [0.0] * 8, at=2) is None
     assert forecast([0.3, 0.6, 1], [0.5, 0.6, 0.7], at=2) is None

@@ -56,10 +56,28 @@ def test_one_entity_a_sentence_gives_the_binomial_interval():
     assert found.interval() == pytest.approx((0.75 - reach, 0.75 + reach), abs=0.002)
 
 
-def test_identical_systems_do_not_differ():
-    run = Evaluation([1, 2, 1], [1, 1, 1], [1, 1, 0], {})
-    first, second = resample([[run], [run, run, run]])
-    assert first.minus(second).p_value == 1
+def test_a_difference_that_never_varies_gets_no_test():
+    ones, zeros = [1] * 40, [0] * 40
+    half = Evaluation(ones, ones, [1, 0] * 20, {})
+    right, wrong = (Evaluation(ones, ones, correct, {}) for correct in (ones, zeros))
+    for systems, difference in (([[half], [half] * 3], 0), ([[right] * 3, [wrong]], 1)):
+        first, second = resample(systems)
+        found = first.minus(second)
+        assert (found.value, found.interval, found.p_value) == (difference, None, None)
+
+
+@pytest.mark.parametrize("without_entities", [0, 100])
+def test_twenty_sentences_with_entities_are_the_fewest_and_keep_the_level(without_entities):
+    random = np.random.default_rng(0)
+
+    def p_value(with_entities):
+        gold = np.append(1 + random.poisson(0.8, with_entities), [0] * without_entities).astype(int)
+        runs = [[Evaluation(gold, gold, random.binomial(gold, 0.5), {})] for _ in range(2)]
+        first, second = resample(runs, resamples=200)
+        return first.minus(second).p_value
+
+    assert p_value(19) is None
+    assert np.mean([p_value(20) < 0.05 for _ in range(1000)]) <= 0.08
 
 
 def test_holm():

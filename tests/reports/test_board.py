@@ -1,5 +1,6 @@
 import csv
 import gzip
+import json
 import shutil
 import subprocess
 
@@ -96,7 +97,10 @@ def test_a_published_board_holds_no_text_and_serves_as_baselines(corpus, here, m
         (gzip.decompress if p.suffix == ".gz" else bytes)(p.read_bytes()) for p in files
     )
     assert b"yoruba-sample" not in content
-    assert "Ìbàdàn".encode() not in content
+    for word in ("Ìbàdàn", "Túndé", "Òṣogbo"):
+        assert word in (here / corpus / "test.txt").read_text("utf-8")
+        assert word.encode() not in content
+        assert json.dumps(word)[1:-1].encode() not in content
     assert content.count(b'"spans"') == 3 * 2
 
     monkeypatch.setattr("benchmark.reports.board.bundled_store", lambda: board.Store("public"))
