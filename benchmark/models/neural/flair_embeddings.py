@@ -1,5 +1,6 @@
 """Embeddings for Flair's tagger: two that need no download, and Flair's pretrained ones."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from benchmark.corpus.types import Sentence
 from benchmark.models.neural.flair_trainer import dictionary, flair_words
 from benchmark.models.neural.layers import keep_mask
 from benchmark.models.neural.runtime import loading
-from benchmark.models.neural.vectors import vectors_for
+from benchmark.models.neural.vectors import find_row, read_vectors, report_coverage
 from benchmark.models.protocol import Context
 
 _WORD_SIZE = 100
@@ -84,6 +85,20 @@ class SpellingEmbeddings(CharacterEmbeddings):  # type: ignore[misc]
         attach(self.name, tokens, by_word.index_select(0, torch.tensor(order, device=flair.device)))
 
 
+@register_embeddings
+class FixedWordEmbeddings(WordEmbeddings):  # type: ignore[misc]
+    """Flair's pretrained word vectors, with a look-up that also tries a word without its marks."""
+
+    def row(self, word: str) -> int | None:
+        # Some of Flair's vocabularies write every digit as # or as 0.
+        forms = (word, *(re.sub(r"\d", mask, word) for mask in "#0"))
+        return next((row for f in forms if (row := find_row(self.vocab, f)) is not None), None)
+
+    def get_cached_token_index(self, word: str) -> int:
+        row = self.row(word)
+        return len(self.vocab) if row is None else row  # The last vector is zero.
+
+
 def learnt_embeddings(train: Sequence[Sentence], context: Context) -> list[TokenEmbeddings]:
     words = dict.fromkeys(word for sentence in train for word in flair_words(sentence))
     learnt = [BareWordEmbeddings(_known(map(_bare, words)), embedding_length=_WORD_SIZE)]
@@ -98,14 +113,17 @@ def _known(items: Iterable[str]) -> Dictionary:
 
 def word_vectors(name: str, train: Sequence[Sentence], context: Context) -> TokenEmbeddings:
     """One of Flair's names, or a file in the format that the other models read."""
-    if not (Path(name).suffix or Path(name).expanduser().exists()):
+    path = Path(name).expanduser()
+    if path.suffix or path.exists():
+        vectors = read_vectors(path)
+        rows = {word: row for row, word in enumerate(dict.fromkeys(vectors.words))}
+        fixed = FixedWordEmbeddings(None, vocab=rows, embedding_length=vectors.size, name="vectors")
+        fixed.embedding.weight[: len(rows)] = torch.from_numpy(vectors.of(list(rows)))
+    else:
         with loading(f"Flair's word embeddings '{name}'"):
-            return WordEmbeddings(name)
-    vectors = vectors_for(name, train, context)
-    rows = {word: row for row, word in enumerate(dict.fromkeys(vectors.words))}
-    embeddings = WordEmbeddings(None, vocab=rows, embedding_length=vectors.size, name="vectors")
-    embeddings.embedding.weight[: len(rows)] = torch.from_numpy(vectors.of(list(rows)))
-    return embeddings
+            fixed = FixedWordEmbeddings(name)
+    report_coverage(name, fixed.row, train, context)
+    return fixed
 
 
 def language_model(name: str) -> TokenEmbeddings:

@@ -16,7 +16,7 @@ from benchmark.models.neural.inputs import InputLayer
 from benchmark.models.neural.network import Encoder, Network
 from benchmark.models.neural.runtime import load_weights, save_weights, torch_session
 from benchmark.models.neural.training import Recipe, train_network
-from benchmark.models.neural.vectors import WordVectors, vectors_for
+from benchmark.models.neural.vectors import WordVectors, read_vectors, report_coverage
 from benchmark.models.neural.vocabulary import Vocabulary
 from benchmark.models.protocol import Context
 
@@ -48,7 +48,10 @@ class NeuralCRF(ABC):
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
         self.context = context
         with torch_session(context) as device:
-            vectors = vectors_for(self.embeddings, train, context) if self.embeddings else None
+            vectors = None
+            if self.embeddings:
+                vectors = read_vectors(Path(self.embeddings).expanduser())
+                report_coverage(self.embeddings, vectors.row, train, context)
             self.vocabulary = Vocabulary.of(train, context.unit, self.pos, self.diacritics)
             self.network = self._network(entity_types(train), vectors).to(device)
             train_network(self.network, self.vocabulary, train, dev, self.recipe, context)

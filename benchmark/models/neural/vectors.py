@@ -4,7 +4,7 @@ import gzip
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,14 @@ _LOW_COVERAGE = 0.5
 _FORMAT = "Expected word2vec or fastText vectors as text: a word and its numbers on each line."
 
 
+def find_row(rows: Mapping[str, int], word: str) -> int | None:
+    """The row of a word as written, or else lower-cased, or else without its marks too."""
+    for form in (word, word.lower()):
+        if form in rows:
+            return rows[form]
+    return rows.get(strip_marks(word.lower()))
+
+
 class WordVectors:
     """Fixed in training, so that a word met only later means the same as those met before."""
 
@@ -33,11 +41,7 @@ class WordVectors:
         self._rows = {word: row for row, word in reversed(list(enumerate(words)))}
 
     def row(self, word: str) -> int | None:
-        """Of the word as written, or else lower-cased, or else without its marks too."""
-        for form in (word, word.lower()):
-            if form in self._rows:
-                return self._rows[form]
-        return self._rows.get(strip_marks(word.lower()))
+        return find_row(self._rows, word)
 
     def of(self, words: Sequence[str]) -> Floats:
         found = np.zeros((len(words), self.size), np.float32)
@@ -47,17 +51,15 @@ class WordVectors:
         return found
 
 
-def vectors_for(name: str, train: Sequence[Sentence], context: Context) -> WordVectors:
-    """Read a file, and report the share of the training tokens that it covers."""
-    vectors = read_vectors(Path(name).expanduser())
+def report_coverage(
+    name: str, row: Callable[[str], int | None], train: Sequence[Sentence], context: Context
+) -> None:
+    """Record the share of training tokens that have a vector, by the model's own look-up."""
     counts = Counter(token for sentence in train for token in sentence.tokens)
-    coverage = (
-        sum(n for word, n in counts.items() if vectors.row(word) is not None) / counts.total()
-    )
+    coverage = sum(n for word, n in counts.items() if row(word) is not None) / counts.total()
     context.details["embedding_coverage"] = coverage
     if coverage < _LOW_COVERAGE:
         log.warning(f"{name} has vectors for only {coverage:.0%} of the training tokens.")
-    return vectors
 
 
 def read_vectors(path: Path) -> WordVectors:

@@ -1,6 +1,9 @@
 import logging
 import socket
+import sys
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from benchmark.corpus.types import Sentence, Span
@@ -13,7 +16,7 @@ pytest.importorskip("flair", reason="needs the 'flair' extra")
 import flair
 import torch
 
-from benchmark.models.neural import flair_embeddings, flair_trainer
+from benchmark.models.neural import flair_trainer
 
 
 @pytest.fixture(autouse=True)
@@ -143,9 +146,36 @@ def test_pretrained_embeddings_travel_with_the_model(fitted, build, dev, vectors
     assert loaded.predict_with_confidence(dev) == model.predict_with_confidence(dev)
 
 
-def test_a_name_that_is_no_file_goes_to_flair(train, monkeypatch):
-    monkeypatch.setattr(flair_embeddings, "WordEmbeddings", lambda name: f"Flair's {name}")
-    assert flair_embeddings.word_vectors("yo-crawl", train, Context()) == "Flair's yo-crawl"
+@pytest.fixture
+def vectors_name(tmp_path, monkeypatch):
+    """One of Flair's names, as if downloaded. Only gensim, which reads the file, is a stand-in."""
+    downloaded = tmp_path / "embeddings" / "yo-crawl-fasttext-300d-1M"
+    downloaded.parent.mkdir()
+    for path in (downloaded, downloaded.with_suffix(".vectors.npy")):
+        path.touch()
+    monkeypatch.setattr(flair, "cache_root", tmp_path)
+    rows = {"adé": 0, "eko": 1, "##": 2}
+    vectors = SimpleNamespace(vector_size=2, vectors=np.eye(2)[[0, 1, 1]], key_to_index=rows)
+    gensim = SimpleNamespace(KeyedVectors=SimpleNamespace(load={str(downloaded): vectors}.get))
+    monkeypatch.setitem(sys.modules, "gensim.models", gensim)
+    return "yo-crawl"
+
+
+@pytest.mark.parametrize(("given", "coverage"), [("vectors_file", 0.5), ("vectors_name", 0.75)])
+def test_the_coverage_is_that_of_the_vectors_used(
+    given, coverage, fitted, build, request, tmp_path
+):
+    sentence = Sentence(("Adé", "lọ", "Èkó", "12"), (Span(0, 1, "PER"),))
+    context = Context()
+    model = fitted(context, [sentence], [], embeddings=str(request.getfixturevalue(given)))
+    model.save(tmp_path)
+    loaded = build(FLAIR)
+    loaded.load(tmp_path, Context())
+    for each in (model, loaded):
+        [tokens] = each.tagger.embeddings.embeddings[2].embed(flair_trainer.unlabelled(sentence))
+        signs = [token.embedding.sign().tolist() for token in tokens]
+        assert signs[:3] == [[1, 0], [0, 0], [0, 1]]
+        assert context.details["embedding_coverage"] == np.any(signs, axis=1).mean() == coverage
 
 
 @pytest.mark.parametrize("setting", ["embeddings", "forward_lm"])
