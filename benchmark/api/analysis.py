@@ -75,9 +75,12 @@ def compare(
     resamples = DEFAULT_RESAMPLES if resamples is None else resamples
     check_count("--resamples", resamples, least=100, most=1_000_000)
     share = parse_fraction(fraction)
-    section, rows = find_rows(Store(out), dataset, Options.of({**data, "strict": strict}), [a, b])
-    rows = [_or_baseline(section, row, split, share) for row in rows]
-    runs = [_runs(row, split, share) for row in rows]
+    store, options = Store(out), Options.of({**data, "strict": strict})
+    with store.held():
+        section, rows = find_rows(store, dataset, options, [a, b])
+        rows = [_or_baseline(section, row, split, share) for row in rows]
+        runs = [_runs(row, split, share) for row in rows]
+        evaluations = [row.evaluations(split, share) for row in rows]
     notes = [
         f"{row.name} has one seed, so this compares these runs only, not the methods."
         for row, found in zip(rows, runs, strict=True)
@@ -89,7 +92,7 @@ def compare(
         notes.append("The two ran on different train or dev data.")
     if split == "test" and len({frozenset(r.predictions_hash for r in rs) for rs in runs}) == 1:
         notes.append("Their predictions are identical.")
-    first, second = resample([row.evaluations(split, share) for row in rows], resamples)
+    first, second = resample(evaluations, resamples)
     difference = first.minus(second)
     if not enough_sentences(first.entities_by_sentence):
         notes.append(too_few_sentences())
@@ -152,12 +155,13 @@ def errors(
     """Analyse one run's mistakes and, with `other`, where two systems differ."""
     check_count("--top", top, most=100_000)
     store, options = Store(out), Options.of({**data, "strict": strict})
-    section, rows = find_rows(store, dataset, options, [system, *filter(None, [other])])
-    rows = [_or_baseline(section, row, split, 1.0) for row in rows]
-    if split != "test" and len({row.spec.data_hash for row in rows}) > 1:
-        raise BenchError("The two ran on different train or dev data. Analyse them on test.")
-    strict = section.test_set.strict
-    found = [_predictions(row, split, seed, strict) for row in rows]
+    with store.held():
+        section, rows = find_rows(store, dataset, options, [system, *filter(None, [other])])
+        rows = [_or_baseline(section, row, split, 1.0) for row in rows]
+        if split != "test" and len({row.spec.data_hash for row in rows}) > 1:
+            raise BenchError("The two ran on different train or dev data. Analyse them on test.")
+        strict = section.test_set.strict
+        found = [_predictions(row, split, seed, strict) for row in rows]
     text = _test_text(_corpus(store, rows[0], options), split)
     result = Errors(system=rows[0].name, dataset=section.title, split=split, seed=seed)
     result["remark"] = section.about.get("remark", "")

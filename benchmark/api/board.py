@@ -10,7 +10,7 @@ from benchmark.api.selection import dataset_sections
 from benchmark.experiments.options import DataArguments, Options
 from benchmark.problems import BenchError, log, unknown
 from benchmark.reports import paper, views
-from benchmark.reports.board import Section, load_board
+from benchmark.reports.board import Section, current, load_board
 from benchmark.reports.exports import board_rows, write_exports
 from benchmark.reports.leaderboard import write_board
 from benchmark.reports.tables import Block
@@ -62,7 +62,7 @@ def leaderboard(
             _remove(store, remove, dataset, Options.of({**data, "strict": strict}))
         sections = load_board(store, baselines and not publish)
         if publish:
-            sections = [s for s in sections if not s.about.get("for_trying_only")]
+            sections = [s for s in current(sections) if not s.about.get("for_trying_only")]
             _copy(store, sections, files)
         page = write_board(files, sections)
         return Board(page, write_exports(files, sections), board_rows(sections), sections)

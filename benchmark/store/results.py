@@ -4,11 +4,12 @@ import base64
 import gzip
 import json
 import math
+import os
 import re
 import time
 import zlib
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -130,6 +131,10 @@ class Store:
             write_atomically(self.root / _PENDING, json.dumps(changes).encode())
             self._finish_replacing()
         return [records.shown(replace(r.record, file=self.path(r.record.spec))) for r in new]
+
+    def held(self) -> AbstractContextManager[None]:
+        """No row is replaced inside this block. A folder that is read-only needs no lock."""
+        return locked(self.root) if os.access(self.root, os.W_OK) else nullcontext()
 
     def _finish_replacing(self) -> None:
         """Whoever comes next completes a replacement that was interrupted."""

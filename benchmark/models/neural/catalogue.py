@@ -71,6 +71,7 @@ IDCNN_CRF = replace(
 FLAIR = ModelInfo(
     f"{_PACKAGE}.flair_tagger:FlairTagger",
     "Flair's BiLSTM-CRF and trainer; pretrained embeddings by a setting",
+    version="2",
     settings={
         "epochs": 12,
         "rate": 0.01,
