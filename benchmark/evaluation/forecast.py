@@ -27,7 +27,7 @@ class Forecast:
     f1: float
     interval: tuple[float, float]
     gain: float
-    """Over the fitted F1 at the largest fraction that was measured."""
+    """The rise from the fitted F1 at the largest fraction that was measured."""
     gain_interval: tuple[float, float]
 
     @property

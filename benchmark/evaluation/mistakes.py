@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from benchmark.corpus.types import Sentence, Span, Unit
@@ -16,7 +17,9 @@ _CONTEXT_TOKENS = 5
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Pairing:
+    """A gold entity and the prediction that it is paired with. Either may be missing."""
+
     kind: str
     sentence: int
     gold: Span | None
@@ -44,8 +47,8 @@ class TestText:
         return self.words(sentence, span.start - _CONTEXT_TOKENS, span.end + _CONTEXT_TOKENS)
 
 
-def outcomes(gold: SpanLists, predicted: SpanLists) -> Iterator[Outcome]:
-    """One outcome for each gold entity, and a spurious one for each prediction left over.
+def pairings(gold: SpanLists, predicted: SpanLists) -> Iterator[Pairing]:
+    """One pairing for each gold entity, and a spurious one for each prediction left over.
 
     Equal boundaries pair up first; then a gold entity takes the free prediction that
     overlaps it most, as a wrong boundary whatever its type.
@@ -55,28 +58,28 @@ def outcomes(gold: SpanLists, predicted: SpanLists) -> Iterator[Outcome]:
         exact = {span: free.pop((span.start, span.end), None) for span in expected}
         for span, match in exact.items():
             if match is not None:
-                yield Outcome("correct" if match == span else "wrong_type", index, span, match)
+                yield Pairing("correct" if match == span else "wrong_type", index, span, match)
                 continue
             shared = {(a, b): min(b, span.end) - max(a, span.start) for a, b in free}
             best = max(shared, key=shared.__getitem__, default=None)
             if best is not None and shared[best] > 0:
-                yield Outcome("wrong_boundary", index, span, free.pop(best))
+                yield Pairing("wrong_boundary", index, span, free.pop(best))
             else:
-                yield Outcome("missed", index, span, None)
-        yield from (Outcome("spurious", index, None, span) for span in free.values())
+                yield Pairing("missed", index, span, None)
+        yield from (Pairing("spurious", index, None, span) for span in free.values())
 
 
 def analyse(
     text: TestText, predicted: SpanLists, unmatched: Sequence[Sequence[str]], top: int
 ) -> dict[str, Any]:
-    """`unmatched` holds the types of predictions that fit no tokens; they are spurious."""
-    found = list(outcomes([s.spans for s in text.sentences], predicted))
-    kinds = Counter(outcome.kind for outcome in found)
+    """Count a system's mistakes. `unmatched` is as in `evaluate`, and counts as spurious."""
+    found = list(pairings([s.spans for s in text.sentences], predicted))
+    kinds = Counter(pairing.kind for pairing in found)
     confusion: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for outcome in found:
-        gold, guess = (s.type if s else NO_ENTITY for s in (outcome.gold, outcome.predicted))
+    for pairing in found:
+        gold, guess = (s.type if s else NO_ENTITY for s in (pairing.gold, pairing.predicted))
         confusion[gold][guess] += 1
-    for kind in (kind for of_sentence in unmatched for kind in of_sentence):
+    for kind in chain.from_iterable(unmatched):
         kinds["spurious"] += 1
         confusion[NO_ENTITY][kind] += 1
 
@@ -100,7 +103,7 @@ def analyse(
 def differences(text: TestText, first: SpanLists, second: SpanLists, top: int) -> dict[str, Any]:
     """The gold entities that only one system finds, shown as the other's mistakes."""
     gold = [sentence.spans for sentence in text.sentences]
-    ours, theirs = ([o for o in outcomes(gold, spans) if o.gold] for spans in (first, second))
+    ours, theirs = ([o for o in pairings(gold, spans) if o.gold] for spans in (first, second))
     pairs = list(zip(ours, theirs, strict=True))
     only_first = [b for a, b in pairs if a.kind == "correct" != b.kind]
     only_second = [a for a, b in pairs if b.kind == "correct" != a.kind]
@@ -115,7 +118,7 @@ def differences(text: TestText, first: SpanLists, second: SpanLists, top: int) -
 
 
 def _scores_by(
-    bucket: Callable[[int, Span], str], found: Sequence[Outcome]
+    bucket: Callable[[int, Span], str], found: Sequence[Pairing]
 ) -> dict[str, dict[str, float]]:
     gold = Counter(bucket(o.sentence, o.gold) for o in found if o.gold)
     predicted = Counter(bucket(o.sentence, o.predicted) for o in found if o.predicted)
@@ -126,7 +129,7 @@ def _scores_by(
     }
 
 
-def _commonest(text: TestText, mistakes: Sequence[Outcome], top: int) -> list[dict[str, Any]]:
+def _commonest(text: TestText, mistakes: Sequence[Pairing], top: int) -> list[dict[str, Any]]:
     alike: dict[str, dict[str, Any]] = {}
     for mistake in mistakes:
         entry: dict[str, Any] = {

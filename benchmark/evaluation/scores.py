@@ -8,6 +8,9 @@ from benchmark.corpus.types import Span
 
 SpanLists = Sequence[Sequence[Span]]
 
+FEWEST_SENTENCES = 20
+"""The sentences with entities that an interval or a test needs. With fewer, both mislead."""
+
 
 @dataclass(frozen=True)
 class Score:
@@ -45,6 +48,10 @@ class Evaluation:
     def total(self) -> Score:
         return Score(sum(self.gold), sum(self.predicted), sum(self.correct))
 
+    @property
+    def enough_sentences(self) -> bool:
+        return sum(map(bool, self.gold)) >= FEWEST_SENTENCES
+
     def without(self, sentences: Iterable[int]) -> Score:
         left_out = set(sentences)
         columns = (self.gold, self.predicted, self.correct)
@@ -63,7 +70,7 @@ def evaluate(
     strict: bool = False,
     unmatched: Sequence[Sequence[str]] | None = None,
 ) -> Evaluation:
-    """`unmatched` holds, by sentence, the types of predictions that fit no tokens: all wrong."""
+    """Count matches. `unmatched` has, by sentence, the types of predictions that fit no tokens."""
     gold, predicted = counted(gold, strict), counted(predicted, strict)
     unmatched = unmatched or [()] * len(gold)
     correct = [

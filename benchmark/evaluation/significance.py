@@ -16,18 +16,12 @@ from benchmark.evaluation.scores import Evaluation
 
 LEVEL = 0.95
 DEFAULT_RESAMPLES = 2000
-FEWEST_SENTENCES = 20
-"""Of those that hold an entity. With fewer, the test rejects a true null too often."""
 
 _CELLS_AT_ONCE = 1 << 18
 _ROUNDING_NOISE = 1e-24
 
 Variances = tuple[tuple[float, int], ...]
 """Independent parts of a variance, each with its degrees of freedom."""
-
-
-def enough_sentences(entities_by_sentence: Sequence[int]) -> bool:
-    return sum(map(bool, entities_by_sentence)) >= FEWEST_SENTENCES
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ class Estimate:
 
     @property
     def p_value(self) -> float | None:
-        """Two-sided, against a true value of zero."""
+        """The two-sided p-value against a true value of zero."""
         if not self._error:
             return None
         return float(2 * stdtr(self._freedom, -abs(self.value) / self._error))
@@ -67,7 +61,8 @@ class Resampled:
 
     by_seed: NDArray[np.float64]
     by_resample: NDArray[np.float64]
-    entities_by_sentence: Sequence[int]
+    sentences: int
+    enough_sentences: bool
 
     @property
     def seed_variance(self) -> Variances:
@@ -88,11 +83,10 @@ class Resampled:
     def _estimate(
         self, value: float, by_resample: NDArray[np.float64], seed_variances: Variances
     ) -> Estimate:
-        if not enough_sentences(self.entities_by_sentence):
+        if not self.enough_sentences:
             return Estimate(float(value), ())
-        sentences = len(self.entities_by_sentence)
-        variance = float(by_resample.var()) * sentences / (sentences - 1)
-        return Estimate(float(value), ((variance, sentences - 1), *seed_variances))
+        variance = float(by_resample.var()) * self.sentences / (self.sentences - 1)
+        return Estimate(float(value), ((variance, self.sentences - 1), *seed_variances))
 
 
 def resample(
@@ -116,14 +110,15 @@ def resample(
     entities, correct = np.split(np.concatenate(sums).astype(np.float64), 2, axis=1)
     f1 = 2 * correct / entities.clip(min=1)
     by_system = np.split(f1, np.cumsum([len(system) for system in systems])[:-1], axis=1)
+    size = sentences, runs[0].enough_sentences
     return [
-        Resampled(np.array([run.total.f1 for run in system]), values.mean(axis=1), runs[0].gold)
+        Resampled(np.array([run.total.f1 for run in system]), values.mean(axis=1), *size)
         for system, values in zip(systems, by_system, strict=True)
     ]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjust p-values for being asked together."""
+    """Holm's correction of p-values for being tested together."""
     adjusted = [0.0] * len(p_values)
     floor = 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):

@@ -5,8 +5,7 @@ from typing import Any
 
 from benchmark.corpus.audit import Audit
 from benchmark.evaluation.mistakes import NO_ENTITY
-from benchmark.reports.tables import MISSING, Block, Table, percent
-from benchmark.reports.views import MEASURES
+from benchmark.reports.tables import MEASURES, MISSING, Block, Table, percent
 
 _COUNTS = ("gold", "predicted", "correct")
 
@@ -21,13 +20,10 @@ def score_table(title: str, label: str, scores: Sequence[tuple[str, Mapping[str,
 
 def audit_blocks(name: str, audit: Audit, remark: str) -> list[Block]:
     types = sorted({kind for split in audit.splits.values() for kind in split.entities})
-    counts = [
-        [
-            split,
-            *(f"{n:,}" for n in [c.sentences, c.tokens, *(c.entities.get(t, 0) for t in types)]),
-        ]
-        for split, c in audit.splits.items()
-    ]
+    counts = []
+    for split, size in audit.splits.items():
+        numbers = [size.sentences, size.tokens, *(size.entities.get(kind, 0) for kind in types)]
+        counts.append([split, *(f"{number:,}" for number in numbers)])
     facts = [
         ["Unit", audit.unit],
         ["POS in the files", "yes" if audit.has_pos else "no"],
@@ -40,7 +36,7 @@ def audit_blocks(name: str, audit: Audit, remark: str) -> list[Block]:
         ["Hash", audit.hash],
     ]
     blocks: list[Block] = [
-        Table(name, ["Split", "Sentences", "Tokens", *types], counts, [remark] * bool(remark)),
+        Table(name, ["Split", "Sentences", "Tokens", *types], counts, [remark] if remark else []),
         Table("Audit", ["Check", "Result"], facts),
     ]
     return blocks + [str(note) for note in audit.notes]
@@ -72,7 +68,7 @@ def error_blocks(found: Mapping[str, Any]) -> list[Block]:
             f"{system} on {found['dataset']}, {found['split']}, seed {found['seed']}",
             ["Outcome", "Entities"],
             [[kind.replace("_", " "), str(count)] for kind, count in found["counts"].items()],
-            [found["remark"]] * bool(found["remark"]),
+            [found["remark"]] if found["remark"] else [],
         ),
         Table(
             "Confusion of types",

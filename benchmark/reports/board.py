@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 from benchmark.evaluation.scores import Evaluation, Score
 from benchmark.store.records import Record, Spec, TestSet
 from benchmark.store.results import Store
-
-if TYPE_CHECKING:
-    from benchmark.evaluation.forecast import Forecast
 
 
 @dataclass
@@ -32,12 +29,12 @@ class Row:
 
     @cached_property
     def runs(self) -> list[Record]:
-        """Those on the whole train split."""
+        """The runs on the whole train split."""
         return self.at(1.0)
 
     @property
     def spec(self) -> Spec:
-        """That of the last seed, whose command repeats all of them."""
+        """The spec of the last seed, whose command repeats all seeds."""
         return (self.runs or self.records)[-1].spec
 
     @property
@@ -45,6 +42,15 @@ class Row:
         if self.age is None:
             return self.spec.system
         return f"{self.spec.system} ({self.age} recipe {self.spec.recipe[:6]})"
+
+    @cached_property
+    def fractions(self) -> list[float]:
+        return sorted({r.spec.fraction for r in self.records if "test" in r.scores})
+
+    @property
+    def train_seconds(self) -> float | None:
+        times = [run.train_seconds for run in self.runs if run.train_seconds is not None]
+        return fmean(times) if times else None
 
     def values(self, measure: str, fraction: float = 1.0) -> list[float]:
         return [getattr(record.score(), measure) for record in self.at(fraction)]
@@ -59,18 +65,6 @@ class Row:
     def evaluations(self, split: str = "test", fraction: float = 1.0) -> list[Evaluation]:
         return [self.store.evaluations(record)[split] for record in self.at(fraction, split)]
 
-    @cached_property
-    def fractions(self) -> list[float]:
-        return sorted({r.spec.fraction for r in self.records if "test" in r.scores})
-
-    @cached_property
-    def forecast(self) -> "Forecast | None":
-        """At twice the largest fraction."""
-        from benchmark.evaluation.forecast import forecast
-
-        means = [self.mean("f1", fraction) for fraction in self.fractions]
-        return forecast(self.fractions, means, at=2 * self.fractions[-1])
-
 
 @dataclass(frozen=True)
 class Standing:
@@ -80,99 +74,64 @@ class Standing:
     ties_with_best: bool | None
 
 
-@dataclass(eq=False)
 class Section:
-    """The rows of one test set."""
+    """The rows of one test set. It is superseded if a later run under its title had another."""
 
-    test_set: TestSet
-    rows: list[Row]
-    superseded: bool = False
-    """A later run under the same title had another test set."""
+    def __init__(self, test_set: TestSet, rows: Sequence[Row], superseded: bool = False) -> None:
+        self.test_set, self.rows, self.superseded = test_set, rows, superseded
+        self.title = test_set.title
+        if superseded:
+            self.title += f", earlier test set {test_set.hash[:8]}"
 
-    @property
-    def title(self) -> str:
-        if self.superseded:
-            return f"{self.test_set.title}, earlier test set {self.test_set.hash[:8]}"
-        return self.test_set.title
+        own = [row for row in rows if not row.bundled] or rows
+        records = sorted((r for row in own for r in row.records), key=lambda r: r.stored_at)
+        self.latest = records[-1]
+        self.about = self.latest.spec.about
+        self.remark: str = self.about.get("remark", "")
+        on_test = (record for record in reversed(records) if "test" in record.scores)
+        self.test_in_train = next((record.test_in_train for record in on_test), 0)
 
-    @property
-    def _own_records(self) -> list[Record]:
-        own = [row for row in self.rows if not row.bundled] or self.rows
-        return sorted((r for row in own for r in row.records), key=lambda record: record.stored_at)
+        full = (row for row in rows if row.runs and row.age is None)
+        self.ranked = sorted(full, key=lambda row: (-row.mean("f1"), row.name))
+        scores = (item for row in self.ranked for item in row.runs[0].scores["test"].items())
+        self.types = sorted({kind for kind, score in scores if score.gold})
 
-    @property
-    def latest(self) -> Record:
-        return self._own_records[-1]
+        # Bundled baselines add rows to a user's board, but no curves.
+        curves = (row for row in rows if not row.bundled and row.fractions not in ([], [1.0]))
+        self.curves = sorted(curves, key=lambda row: row.name)
+        self.current_curves = [row for row in self.curves if row.age != "earlier"]
 
     @cached_property
-    def test_in_train(self) -> int:
-        """The test sentences that the latest run on test found in train."""
-        on_test = (r for r in reversed(self._own_records) if "test" in r.scores)
-        return next((record.test_in_train for record in on_test), 0)
+    def any_evaluation(self) -> Evaluation:
+        """One run's counts by sentence. The gold counts are the same in all."""
+        row = next(row for row in self.rows if row.fractions)
+        return row.store.evaluations(row.at(row.fractions[0])[0])["test"]
 
     def novel_f1(self, row: Row) -> float | None:
-        """F1 without the sentences that are in train. None if the row left out other ones."""
+        """F1 without the sentences that are in train. None if the latest run left out others."""
         if any(run.test_in_train != self.test_in_train for run in row.runs):
             return None
         return fmean((run.novel or run.score()).f1 for run in row.runs)
 
     @cached_property
-    def entities_by_sentence(self) -> Sequence[int]:
-        row = next(row for row in self.rows if row.fractions)
-        return row.store.evaluations(row.at(row.fractions[0])[0])["test"].gold
-
-    @property
-    def enough_sentences(self) -> bool:
-        """Whether the test set is large enough for intervals and verdicts."""
-        from benchmark.evaluation.significance import enough_sentences
-
-        return enough_sentences(self.entities_by_sentence)
-
-    @property
-    def about(self) -> dict[str, Any]:
-        return dict(self.latest.spec.about)
-
-    @property
-    def ranked(self) -> list[Row]:
-        full = (row for row in self.rows if row.runs and row.age is None)
-        return sorted(full, key=lambda row: (-row.mean("f1"), row.name))
-
-    @property
-    def curves(self) -> list[Row]:
-        """Bundled baselines add rows to a user's board, but no curves."""
-        rows = (r for r in self.rows if not r.bundled and r.fractions not in ([], [1.0]))
-        return sorted(rows, key=lambda row: row.name)
-
-    @property
-    def current_curves(self) -> list[Row]:
-        return [row for row in self.curves if row.age != "earlier"]
-
-    @property
-    def types(self) -> list[str]:
-        scores = (item for row in self.ranked for item in row.runs[0].scores["test"].items())
-        return sorted({kind for kind, score in scores if score.gold})
-
-    @cached_property
     def standings(self) -> dict[str, Standing]:
-        """Each row's interval, and whether it can be told from the best after Holm."""
+        """Each ranked row's interval, and whether it can be told from the best after Holm."""
         from benchmark.evaluation.significance import LEVEL, holm, resample
 
-        rows = self.ranked
-        if not rows:
-            return {}
-        best, *others = resampled = resample([row.evaluations() for row in rows])
+        names = [row.name for row in self.ranked]
+        best, *others = resampled = resample([row.evaluations() for row in self.ranked])
         p_values = {
-            row.name: p_value
-            for row, other in zip(rows[1:], others, strict=True)
+            name: p_value
+            for name, other in zip(names[1:], others, strict=True)
             if (p_value := best.minus(other).p_value) is not None
         }
         adjusted = zip(p_values, holm([*p_values.values()]), strict=True)
         ties = {name: p_value > 1 - LEVEL for name, p_value in adjusted}
-        if self.enough_sentences:
-            ties[rows[0].name] = True
+        if best.enough_sentences:
+            ties[names[0]] = True
         return {
-            row.name: Standing(found.interval(), ties.get(row.name))
-            for row, found in zip(rows, resampled, strict=True)
+            name: Standing(found.interval(), ties.get(name))
+            for name, found in zip(names, resampled, strict=True)
         }
 
 
@@ -224,18 +183,19 @@ def _rows_of(newest_first: Sequence[Record], store: Store, bundled: bool) -> lis
 
 def load_board(store: Store, baselines: bool = True) -> list[Section]:
     sections = sections_of((r for r in store.records() if r.spec.listed), store)
-    if baselines:
-        bundle = bundled_store()
-        published = list(bundle.records({section.test_set.hash for section in sections}))
-        for theirs in sections_of(published, bundle, bundled=True):
-            for ours in sections:
-                same_data = ours.latest.spec.data_hash == theirs.latest.spec.data_hash
-                if same_data and ours.test_set.strict == theirs.test_set.strict:
-                    _add_baselines(ours, theirs)
-    return sections
+    if not baselines:
+        return sections
+    bundle = bundled_store()
+    records = bundle.records({section.test_set.hash for section in sections})
+    published = sections_of(records, bundle, bundled=True)
+    return [reduce(_with_baselines, published, section) for section in sections]
 
 
-def _add_baselines(ours: Section, theirs: Section) -> None:
-    """They go first, since a look-up by name takes the last row, and that must be the user's."""
+def _with_baselines(ours: Section, theirs: Section) -> Section:
+    same_data = ours.latest.spec.data_hash == theirs.latest.spec.data_hash
+    if not same_data or ours.test_set.strict != theirs.test_set.strict:
+        return ours
     taken = {row.name for row in ours.ranked}
-    ours.rows[:0] = [row for row in theirs.ranked if row.name not in taken]
+    baselines = [row for row in theirs.ranked if row.name not in taken]
+    # A look-up by name takes the last row, which must be the user's.
+    return Section(ours.test_set, [*baselines, *ours.rows], ours.superseded)

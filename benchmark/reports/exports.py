@@ -5,13 +5,12 @@ import io
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import stdev
 from typing import Any
 
-from benchmark.reports import latex, plots, views
+from benchmark.reports import latex, plots, rankings, zero_shot
 from benchmark.reports.board import Row, Section, current
-from benchmark.reports.leaderboard import write_section_curves
-from benchmark.reports.tables import Table, mean_and_sd
+from benchmark.reports.tables import MEASURES
 from benchmark.store.files import OwnedFiles
 
 _FOLDER = "export/"
@@ -24,22 +23,21 @@ def board_rows(sections: Sequence[Section]) -> list[dict[str, Any]]:
 def _row(section: Section, row: Row) -> dict[str, Any]:
     standing, f1 = section.standings[row.name], row.values("f1")
     low, high = standing.interval or (None, None)
-    times = [run.train_seconds for run in row.runs if run.train_seconds is not None]
     return {
         "dataset": section.title,
         "system": row.name,
-        **{measure: row.mean(measure) for measure in views.MEASURES},
+        **{measure: row.mean(measure) for measure in MEASURES},
         "f1_sd": stdev(f1) if len(f1) > 1 else None,
         "f1_low": low,
         "f1_high": high,
         "ties_with_best": standing.ties_with_best,
         "f1_novel": section.novel_f1(row),
         "seeds": len(f1),
-        "train_seconds": fmean(times) if times else None,
+        "train_seconds": row.train_seconds,
         "uses": "; ".join(row.spec.resources),
         "imported": row.spec.imported,
         "bundled": row.bundled,
-        "remark": section.about.get("remark", ""),
+        "remark": section.remark,
         "test_hash": section.test_set.hash,
         "command": row.spec.command,
         **{f"f1:{kind}": row.of_type(kind) for kind in section.types},
@@ -65,7 +63,7 @@ def _curve_points(sections: Sequence[Section]) -> list[dict[str, Any]]:
 
 def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
     def inert(cell: Any) -> Any:
-        """A spreadsheet would run text that starts like a formula."""
+        """The cell, quoted if a spreadsheet would run it as a formula."""
         is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
         return f"'{cell}" if is_formula else cell
 
@@ -76,24 +74,6 @@ def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
     return text.getvalue().encode()
 
 
-def _paper_table(section: Section) -> Table:
-    rows = [
-        [
-            row.name,
-            mean_and_sd(row.values("precision")),
-            mean_and_sd(row.values("recall")),
-            views.marked_f1(section, row),
-            str(len(row.runs)),
-        ]
-        for row in section.ranked
-    ]
-    notes = ["Test scores, mean ± SD over seeds.", section.about.get("remark", "")]
-    notes += [views.TIE_NOTE] * any("†" in row[3] for row in rows)
-    if not section.enough_sentences:
-        notes.append(views.too_few_sentences())
-    return Table(section.title, ["System", "P", "R", "F1", "Seeds"], rows, [*filter(None, notes)])
-
-
 def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     sections = current(sections)
     rows = board_rows(sections)
@@ -101,7 +81,7 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     contents: dict[str, str | bytes] = {
         "leaderboard.csv": _csv(rows),
         "leaderboard.json": json.dumps({"rows": rows}, indent=1, ensure_ascii=False) + "\n",
-        "leaderboard.tex": latex.document(_paper_table(s) for s in sections if s.ranked),
+        "leaderboard.tex": latex.document(rankings.for_a_paper(s) for s in sections if s.ranked),
         "datasets.bib": "".join(f"{citation}\n\n" for citation in citations),
     }
     if points := _curve_points(sections):
@@ -110,9 +90,8 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     for kind in ("pdf", "svg"):
         for section in sections:
             if curves := section.current_curves:
-                paths.append(write_section_curves(files, section, curves, _FOLDER, kind))
-        for matrix in views.zero_shot(sections):
-            name = f"{_FOLDER}zero-shot-{plots.file_stem(matrix.system)}.{kind}"
-            paths.append(plots.write_heat_map(files, name, matrix))
+                paths.append(plots.write_section_curves(files, _FOLDER, kind, section, curves))
+        for matrix in zero_shot.matrices(sections):
+            paths.append(plots.write_heat_map(files, _FOLDER, kind, matrix))
     files.remove_others(_FOLDER)
     return paths

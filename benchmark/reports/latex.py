@@ -65,5 +65,5 @@ def _table(table: Table) -> str:
 
 
 def document(tables: Iterable[Table]) -> str:
-    """For `\\input`."""
+    """A file of tables, for `\\input`."""
     return "\n".join([_PREAMBLE, *map(_table, tables)])

@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmark.corpus.types import digest
-from benchmark.reports import markdown, plots, views
-from benchmark.reports.board import Row, Section, bundled_store, load_board
+from benchmark.reports import markdown, plots, rankings, zero_shot
+from benchmark.reports.board import Section, bundled_store, load_board
+from benchmark.reports.curves import curve_table
+from benchmark.reports.summaries import summaries
+from benchmark.reports.tables import Code, Table, percent
 from benchmark.store.files import OwnedFiles, owned_files
 from benchmark.store.results import Store
 
@@ -30,14 +33,11 @@ def refresh_board(store: Store) -> Path:
 
 def write_board(files: OwnedFiles, sections: Sequence[Section], made_from: str = "") -> Path:
     blocks = ["# Leaderboard", _INTRODUCTION if sections else "No runs yet."]
-    blocks += [markdown.block(table, 2) for table in views.summaries(sections)]
-    for matrix in views.zero_shot(sections):
-        name = f"{_PLOTS}zero-shot-{plots.file_stem(matrix.system)}.png"
-        picture = plots.write_heat_map(files, name, matrix)
-        blocks += [
-            markdown.block(matrix.table(), 2),
-            markdown.image("Heat map", picture, files.root),
-        ]
+    blocks += [markdown.block(table, 2) for table in summaries(sections)]
+    for matrix in zero_shot.matrices(sections):
+        picture = plots.write_heat_map(files, _PLOTS, "png", matrix)
+        blocks.append(markdown.block(matrix.table(), 2))
+        blocks.append(markdown.image("Heat map", picture, files.root))
     for section in sections:
         blocks += _section(section, files)
     page = files.write(PAGE, "\n\n".join(blocks) + "\n", made_from)
@@ -45,31 +45,25 @@ def write_board(files: OwnedFiles, sections: Sequence[Section], made_from: str =
     return page
 
 
-def write_section_curves(
-    files: OwnedFiles, section: Section, curves: Sequence[Row], folder: str, kind: str
-) -> Path:
-    name = f"{folder}curve-{plots.file_stem(section.title)}.{kind}"
-    lines = list(map(plots.Line.of, curves))
-    return plots.write_curves(files, name, section.title, lines, section.about.get("remark", ""))
-
-
 def _section(section: Section, files: OwnedFiles) -> Iterator[str]:
     about = section.about
     facts = [
-        views.SUPERSEDED_NOTE if section.superseded else None,
-        about.get("remark"),
+        rankings.SUPERSEDED_NOTE if section.superseded else None,
+        section.remark,
         f"Test set {section.test_set.hash[:8]}: {about.get('test_sentences')} sentences.",
         about.get("licence") and f"Licence of the data: {about['licence']}.",
     ]
     yield markdown.heading(2, section.title)
     yield markdown.text(" ".join(filter(None, facts)))
     if section.ranked:
-        yield markdown.grid(views.ranking(section))
-        commands = views.commands(section)
-        yield markdown.folded(commands.title, markdown.grid(commands))
-    if (published := views.published(section)).rows:
+        yield markdown.grid(rankings.ranking(section))
+        rows = [[row.name, Code(row.spec.command)] for row in section.ranked]
+        yield markdown.folded(Table("Commands that repeat the rows", ["System", "Command"], rows))
+    if scores := about.get("published"):
+        rows = [[score["system"], percent(score["f1"]), score["source"]] for score in scores]
+        published = Table("Published figures, not scored here", ["System", "F1", "Source"], rows)
         yield markdown.block(published, 3)
     if section.curves:
-        yield markdown.block(views.curve(section), 3)
-        picture = write_section_curves(files, section, section.curves, _PLOTS, "png")
-        yield markdown.image("Precision, recall and F1 by share of train", picture, files.root)
+        yield markdown.block(curve_table(section), 3)
+        picture = plots.write_section_curves(files, _PLOTS, "png", section, section.curves)
+        yield markdown.image(plots.CURVES_DESCRIPTION, picture, files.root)

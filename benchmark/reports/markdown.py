@@ -31,8 +31,8 @@ def image(description: str, path: Path, page_folder: Path) -> str:
     return f"![{text(description)}]({quote(path.relative_to(page_folder).as_posix())})"
 
 
-def folded(summary: str, body: str) -> str:
-    return f"<details><summary>{html.escape(summary)}</summary>\n\n{body}\n\n</details>"
+def folded(table: Table) -> str:
+    return f"<details><summary>{html.escape(table.title)}</summary>\n\n{grid(table)}\n\n</details>"
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -9,8 +9,7 @@ from benchmark.evaluation.scores import Score
 from benchmark.problems import BenchError
 from benchmark.reports import markdown, plots
 from benchmark.reports.board import Row
-from benchmark.reports.tables import Block, Table, mean_and_sd, percent
-from benchmark.reports.views import MEASURES
+from benchmark.reports.tables import MEASURES, Block, Table, mean_and_sd, percent
 from benchmark.store.files import owned_files
 from benchmark.store.records import Record
 from benchmark.store.results import Store
@@ -97,10 +96,8 @@ class PaperStudy:
         yield "CF has the worst F1", cf.f1 < min(wif.f1, wef.f1)
         yield "CF has the best precision", cf.precision > max(wif.precision, wef.precision)
         yield "CF has the worst recall", cf.recall < min(wif.recall, wef.recall)
-        yield (
-            "Precision is above recall in every group",
-            all(s.precision > s.recall for s in scores),
-        )
+        cautious = all(score.precision > score.recall for score in scores)
+        yield "Precision is above recall in every group", cautious
         if "MISC" in self.types:
             by_type = runs["CF"].scores["test"]
             lowest = min(score.recall for score in by_type.values() if score.gold)
@@ -146,18 +143,16 @@ class PaperStudy:
         spec = self.runs[0].spec
         own = spec.test_set.dataset
         stem = NAME if own == "yoruba" else f"{NAME}-{plots.file_stem(own)}"
-        lines = [plots.Line.of(row, _PAPER[group]) for group, row in self.rows.items()]
+        title = f"Samples of {own}. Stars are the paper's figures."
+        rows, stars = list(self.rows.values()), list(_PAPER.values())
         rest = [self.curve(), self.entities(), self.by_type(), self.feature_counts()]
         with owned_files(root) as files:
-            title, remark = f"Samples of {own}", "Stars are the paper's figures."
-            picture = plots.write_curves(files, f"{stem}/curves.png", title, lines, remark)
+            picture = plots.write_curves(files, f"{stem}/curves.png", title, rows, stars)
             blocks = [
                 markdown.heading(1, "The Yorùbá paper's study, repeated"),
                 markdown.text(f"The paper: {_SOURCE}. Written by: {spec.command}"),
                 *(markdown.block(block, 2) for block in self.headline()),
-                markdown.image(
-                    "Precision, recall and F1 by share of train", picture, picture.parent
-                ),
+                markdown.image(plots.CURVES_DESCRIPTION, picture, picture.parent),
                 *(markdown.block(table, 2) for table in [*rest, self.differences()]),
             ]
             return files.write(f"{stem}/REPORT.md", "\n\n".join(blocks) + "\n")

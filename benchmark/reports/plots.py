@@ -5,19 +5,21 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.types import digest
-from benchmark.reports.board import Row
-from benchmark.reports.tables import percent, visible
-from benchmark.reports.views import MEASURES, Matrix
+from benchmark.reports.board import Row, Section
+from benchmark.reports.tables import MEASURES, percent, visible
+from benchmark.reports.zero_shot import Matrix
 from benchmark.store.files import OwnedFiles
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+CURVES_DESCRIPTION = "Precision, recall and F1 by share of train"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -25,36 +27,34 @@ _MARKERS = "os^Dv"
 _FALLBACK_FONTS = re.compile(r"Yi\b|Nuosu|CJK SC|Ethiopic|Nyala|Kefa|YaHei$|PingFang SC|WenQuanYi")
 _NO_DATES = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
-
-@dataclass(frozen=True)
-class Line:
-    name: str
-    fractions: Sequence[float]
-    values: Mapping[str, Sequence[Sequence[float]]]
-    """By measure, then fraction, then seed."""
-    reference: Mapping[str, float] = field(default_factory=dict)
-    """Someone else's figures at 100%, by measure."""
-
-    @classmethod
-    def of(cls, row: Row, reference: Mapping[str, float] | None = None) -> "Line":
-        values = {m: [row.values(m, fraction) for fraction in row.fractions] for m in MEASURES}
-        return cls(row.name, row.fractions, values, reference or {})
+Stars = Sequence[Mapping[str, float]]
+"""For each curve, someone else's figures at 100%, by measure."""
 
 
 def file_stem(title: str) -> str:
-    """Safe on every file system, and different for different titles."""
+    """A file name that is safe on every file system, and differs for different titles."""
     plain = re.sub(r"[^a-z0-9]+", "-", strip_marks(title).lower()).strip("-")[:60]
     return plain if plain == title else f"{plain}-{digest(title)[:6]}".lstrip("-")
 
 
-def write_curves(
-    files: OwnedFiles, name: str, title: str, lines: Sequence[Line], remark: str
+def write_section_curves(
+    files: OwnedFiles, folder: str, kind: str, section: Section, rows: Sequence[Row]
 ) -> Path:
-    data = [title, remark, list(map(asdict, lines))]
-    return _write(files, name, data, lambda figure: _draw_curves(figure, title, lines, remark))
+    name = f"{folder}curve-{file_stem(section.title)}.{kind}"
+    title = f"{section.title}. {section.remark}" if section.remark else section.title
+    return write_curves(files, name, title, rows)
 
 
-def write_heat_map(files: OwnedFiles, name: str, matrix: Matrix) -> Path:
+def write_curves(
+    files: OwnedFiles, name: str, title: str, rows: Sequence[Row], stars: Stars = ()
+) -> Path:
+    points = [(r.name, f, r.values(m, f)) for r in rows for f in r.fractions for m in MEASURES]
+    data = [title, points, stars]
+    return _write(files, name, data, lambda figure: _draw_curves(figure, title, rows, stars))
+
+
+def write_heat_map(files: OwnedFiles, folder: str, kind: str, matrix: Matrix) -> Path:
+    name = f"{folder}zero-shot-{file_stem(matrix.system)}.{kind}"
     return _write(files, name, asdict(matrix), lambda figure: _draw_heat_map(figure, matrix))
 
 
@@ -85,38 +85,38 @@ def _write(files: OwnedFiles, name: str, data: Any, draw: Callable[["Figure"], N
 
 
 def _label(text: str, width: int) -> str:
-    """At most three lines. A longer text keeps both ends, and a hash tells it from its like."""
+    """Text on at most three lines. A longer one keeps both ends, with a hash between them."""
     lines = textwrap.wrap(visible(text), width)
     if len(lines) > 3:
         lines = [lines[0], f"… {digest(text)[:6]} …", visible(text)[-width:]]
     return "\n".join(lines)
 
 
-def _draw_curves(figure: "Figure", title: str, lines: Sequence[Line], remark: str) -> None:
-    columns = max(1, min(len(lines), 5, 110 // (max(len(line.name) for line in lines) + 8)))
-    names = [_label(line.name, 70) for line in lines]
-    legend_lines = -(-len(lines) // columns) + "".join(names).count("\n")
+def _draw_curves(figure: "Figure", title: str, rows: Sequence[Row], stars: Stars) -> None:
+    columns = max(1, min(len(rows), 5, 110 // (max(len(row.name) for row in rows) + 8)))
+    names = [_label(row.name, 70) for row in rows]
+    legend_lines = -(-len(rows) // columns) + "".join(names).count("\n")
     figure.set_size_inches(11, 3.8 + 0.25 * legend_lines)
     panels = figure.subplots(1, len(MEASURES), sharey=True)
     for axes, measure in zip(panels, MEASURES, strict=True):
         handles = []
-        for index, line in enumerate(lines):
+        for index, row in enumerate(rows):
             colour = _COLOURS[index % len(_COLOURS)]
-            x = [100 * fraction for fraction in line.fractions]
-            seeds = [[100 * value for value in values] for values in line.values[measure]]
+            x = [100 * fraction for fraction in row.fractions]
+            seeds = [[100 * value for value in row.values(measure, f)] for f in row.fractions]
             means = [sum(values) / len(values) for values in seeds]
             marker = _MARKERS[index % len(_MARKERS)]
             handles += axes.plot(x, means, color=colour, marker=marker, markersize=4)
             axes.fill_between(
                 x, [*map(min, seeds)], [*map(max, seeds)], color=colour, alpha=0.15, lw=0
             )
-            if measure in line.reference:
-                axes.plot([103], [100 * line.reference[measure]], "*", color=colour, markersize=11)
+            if stars:
+                axes.plot([103], [100 * stars[index][measure]], "*", color=colour, markersize=11)
         axes.set_title(measure.capitalize())
         axes.set_xlabel("Share of train (%)")
         axes.grid(alpha=0.25)
     panels[0].set_ylabel("Mean and range over seeds")
-    figure.suptitle(_label(f"{title}. {remark}" if remark else title, 115), size=11)
+    figure.suptitle(_label(title, 115), size=11)
     figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
 
 

@@ -1,4 +1,4 @@
-"""A report before it has a format. Every string in it is plain text, never markup."""
+"""Tables, before they are given a format. Every string in it is plain text, never markup."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 MISSING = "–"
+MEASURES = {"precision": "P", "recall": "R", "f1": "F1"}
 
 # Control and direction characters would act on a terminal or reorder a line.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -26,13 +27,20 @@ class Table:
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
 
+    @classmethod
+    def by_columns(
+        cls, title: str, columns: Sequence[tuple[str, Sequence[str]]], notes: Sequence[str]
+    ) -> "Table":
+        header, cells = zip(*columns, strict=True)
+        return cls(title, header, list(zip(*cells, strict=True)), notes)
+
     def is_numeric(self, column: int) -> bool:
         cells = "".join(row[column] for row in self.rows).replace(MISSING, "")
         return column > 0 and bool(re.fullmatch(r"[-+\d.,±%\[\] †]+", cells))
 
 
 Block = Table | str
-"""A string is a paragraph."""
+"""A part of a report: a table, or a string for a paragraph."""
 
 
 def visible(text: str) -> str:
@@ -43,9 +51,9 @@ def percent(share: float | None, digits: int = 2) -> str:
     return MISSING if share is None else f"{100 * share:.{digits}f}"
 
 
-def mean_and_sd(shares: Sequence[float], digits: int = 2) -> str:
-    spread = f" ± {percent(stdev(shares), digits)}" if len(shares) > 1 else ""
-    return percent(fmean(shares), digits) + spread if shares else MISSING
+def mean_and_sd(shares: Sequence[float]) -> str:
+    spread = f" ± {percent(stdev(shares))}" if len(shares) > 1 else ""
+    return percent(fmean(shares)) + spread if shares else MISSING
 
 
 def interval(bounds: Sequence[float] | None, sign: str = "") -> str:

@@ -1,0 +1,118 @@
+"""The tables that rank the systems of one test set."""
+
+from collections import defaultdict
+
+from benchmark.evaluation.scores import FEWEST_SENTENCES
+from benchmark.reports.board import Row, Section
+from benchmark.reports.tables import (
+    MEASURES,
+    MISSING,
+    Strong,
+    Table,
+    interval,
+    mean_and_sd,
+    percent,
+)
+
+SUPERSEDED_NOTE = "Superseded by a later test set: this table is in no mean and no export."
+TOO_FEW_NOTE = (
+    f"Fewer than {FEWEST_SENTENCES} of the scored sentences hold an entity: "
+    "too few for an interval or a verdict."
+)
+
+_TIE_NOTE = "† cannot be told from the best (paired test at 5%, after Holm's correction)."
+# These lose a token that their vocabulary lacks. Other systems still see its spelling.
+_FIXED_VOCABULARIES = {"pretrained encoder", "pretrained tagger"}
+_UNKNOWN_TOKENS_WORTH_A_NOTE = 0.01
+
+
+def _marked_f1(section: Section, row: Row) -> str:
+    f1 = mean_and_sd(row.values("f1"))
+    if row is section.ranked[0]:
+        return Strong(f1)
+    return f"{f1} †" if section.standings[row.name].ties_with_best else f1
+
+
+def _seconds(row: Row) -> str:
+    if row.train_seconds is None:
+        return MISSING
+    own, helpers = f"{row.train_seconds:.1f}", row.runs[0].helper_seconds
+    return f"{own} + {helpers:.1f}" if helpers >= 0.05 else own
+
+
+def _uses(row: Row) -> str:
+    origins = {"imported": row.spec.imported, "bundled baseline": row.bundled}
+    return "; ".join([*(name for name, applies in origins.items() if applies), *row.spec.resources])
+
+
+def _significance_notes(section: Section) -> list[str]:
+    if not section.any_evaluation.enough_sentences:
+        return [TOO_FEW_NOTE]
+    has_ties = any(section.standings[row.name].ties_with_best for row in section.ranked[1:])
+    return [_TIE_NOTE] if has_ties else []
+
+
+def _notes(section: Section) -> list[str]:
+    notes = _significance_notes(section)
+    by_predictions = defaultdict(list)
+    for row in section.ranked:
+        if section.standings[row.name].ties_with_best is None and TOO_FEW_NOTE not in notes:
+            notes.append(f"{row.name} has no test against the best: the difference never varies.")
+        by_predictions[frozenset(run.predictions_hash for run in row.runs)].append(row.name)
+        if row.spec.data_hash != section.latest.spec.data_hash:
+            notes.append(f"{row.name} ran on other train or dev data than the latest run.")
+        share = row.runs[0].details.get("unknown_token_share", 0)
+        if _FIXED_VOCABULARIES & set(row.spec.resources) and share > _UNKNOWN_TOKENS_WORTH_A_NOTE:
+            notes.append(f"{row.name}: {share:.1%} of the tokens are unknown to its encoder.")
+    twins = (names for names in by_predictions.values() if len(names) > 1)
+    return notes + [f"Identical predictions: {', '.join(names)}." for names in twins]
+
+
+def ranking(section: Section, brief: bool = False) -> Table:
+    """The ranked rows. `brief` leaves out the columns that do not fit a terminal."""
+    rows, notes = section.ranked, _notes(section)
+    columns = [
+        ("System", [row.name for row in rows]),
+        ("P", [percent(row.mean("precision")) for row in rows]),
+        ("R", [percent(row.mean("recall")) for row in rows]),
+        ("F1", [_marked_f1(section, row) for row in rows]),
+        ("95% interval", [interval(section.standings[row.name].interval) for row in rows]),
+        ("Seeds", [str(len(row.runs)) for row in rows]),
+        ("Train s", [_seconds(row) for row in rows]),
+    ]
+    if brief:
+        notes += [f"{row.name}: {_uses(row)}" for row in rows if _uses(row)]
+        notes += filter(None, [section.remark, SUPERSEDED_NOTE if section.superseded else None])
+        return Table.by_columns(section.title, columns, notes)
+    if overlap := section.test_in_train:
+        novel = [percent(section.novel_f1(row)) for row in rows]
+        columns.append(("F1 novel", novel))
+        notes.append(f"F1 novel leaves out the {overlap} test sentence(s) that are also in train.")
+        if MISSING in novel:
+            notes.append(f"A row with {MISSING} there left out other sentences when it was scored.")
+    columns += [(kind, [percent(row.of_type(kind), 1) for row in rows]) for kind in section.types]
+    columns.append(("Uses", [_uses(row) or MISSING for row in rows]))
+    return Table.by_columns(section.title, columns, notes)
+
+
+def for_a_paper(section: Section) -> Table:
+    header, rows = ["System", "P", "R", "F1", "Seeds"], []
+    for row in section.ranked:
+        precision, recall = (mean_and_sd(row.values(m)) for m in ("precision", "recall"))
+        rows.append([row.name, precision, recall, _marked_f1(section, row), str(len(row.runs))])
+    notes = ["Test scores, mean ± SD over seeds.", section.remark, *_significance_notes(section)]
+    return Table(section.title, header, rows, [*filter(None, notes)])
+
+
+def by_type(section: Section) -> Table:
+    rows = [
+        [
+            row.name if index == 0 else "",
+            kind,
+            *(percent(row.of_type(kind, measure)) for measure in MEASURES),
+            str(row.runs[0].scores["test"][kind].gold),
+        ]
+        for row in section.ranked
+        for index, kind in enumerate(section.types)
+    ]
+    return Table(f"{section.title}, by type", ["System", "Type", *MEASURES.values(), "Gold"], rows)

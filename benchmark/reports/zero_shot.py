@@ -1,0 +1,36 @@
+"""Zero-shot F1, by the dataset that a system was trained on and the one it was tested on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from benchmark.reports.board import Section, current
+from benchmark.reports.tables import Table, percent
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Zero-shot F1 of one system, by source and target."""
+
+    system: str
+    sources: list[str]
+    targets: list[str]
+    f1: list[list[float | None]]
+
+    def table(self) -> Table:
+        pairs = zip(self.sources, self.f1, strict=True)
+        rows = [[source, *(percent(f1, 1) for f1 in row)] for source, row in pairs]
+        return Table(f"Zero-shot F1 of {self.system}", ["Source \\ target", *self.targets], rows)
+
+
+def matrices(sections: Sequence[Section]) -> Iterator[Matrix]:
+    cells: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
+    for section in current(sections):
+        for row in section.ranked:
+            if source := row.spec.options.get("train_on"):
+                system = row.name.removesuffix(f":train-on={source}")
+                cells[system][source, section.title] = row.mean("f1")
+    for system, found in sorted(cells.items()):
+        sources, targets = (sorted({pair[side] for pair in found}) for side in (0, 1))
+        f1 = [[found.get((source, target)) for target in targets] for source in sources]
+        yield Matrix(system, sources, targets, f1)
