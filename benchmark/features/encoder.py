@@ -18,7 +18,7 @@ Numbers = NDArray[np.int64]
 UNSEEN = 0
 """The number of every value and feature that training did not see."""
 _BOUNDARY = 1
-_IDENTITIES = {WORD, "lower", "toneless", "bare", "plain"}
+_IDENTITIES = {WORD, "lower", "toneless", "bare"}
 
 
 class FeatureArrays(NamedTuple):
@@ -35,11 +35,11 @@ class FeatureArrays(NamedTuple):
     context_lexical: NDArray[np.uint8]
 
 
-def _numbered(values: Iterable[str], first: int) -> dict[str, int]:
+def numbered(values: Iterable[str], first: int) -> dict[str, int]:
     return dict(zip(dict.fromkeys(values), count(first), strict=False))
 
 
-def _look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
+def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
     return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
 
 
@@ -69,9 +69,9 @@ class _Text:
         self.indexes: dict[str, Numbers] = {}
         for layer in {WORD, *layers}:
             values = list(chain.from_iterable(self._values(s, layer) for s in sentences))
-            numbers = _numbered(values, 0)
+            numbers = numbered(values, 0)
             self.distinct[layer] = WordParts(numbers)
-            self.indexes[layer] = _look_up(numbers, values)
+            self.indexes[layer] = look_up(numbers, values)
 
     @staticmethod
     def _values(sentence: Sentence, layer: str) -> Sequence[str]:
@@ -122,8 +122,8 @@ class FeatureEncoder:
             if part == NGRAMS:
                 values = list(chain.from_iterable(values))
             if fit:
-                self.vocabularies[part] = _numbered(values, _BOUNDARY + 1)
-            by_value[part] = _look_up(self.vocabularies[part], values)
+                self.vocabularies[part] = numbered(values, _BOUNDARY + 1)
+            by_value[part] = look_up(self.vocabularies[part], values)
 
         in_context = [t for t in self.templates if not _is_of_word(t)]
         by_place = {p: text.spread(p, by_value[p]) for p in {p for t in in_context for p, _ in t}}
@@ -179,7 +179,7 @@ class FeatureEncoder:
         templates = [tuple((part, offset) for part, offset in t) for t in values["templates"]]
         encoder = cls(templates, values["first"])
         for part, known in values["vocabularies"].items():
-            encoder.vocabularies[part] = _numbered(known, _BOUNDARY + 1)
+            encoder.vocabularies[part] = numbered(known, _BOUNDARY + 1)
         indexes = [index for index, template in enumerate(templates) if len(template) > 1]
         with np.load(folder / "conjunctions.npz") as arrays:
             encoder.conjunctions = dict(zip(indexes, arrays.values(), strict=True))

@@ -23,7 +23,7 @@ _SENTENCES_BETWEEN_REPORTS = 5000
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ChainSettings:
     epochs: int
     rate: float
     dropout: float
@@ -42,7 +42,7 @@ class Chain:
         return scores[:, : len(self.transitions) - 1]
 
     def save(self, folder: Path, names: Sequence[str]) -> None:
-        """`names` are the caller's own, for its labels; `load` gives them back."""
+        """Write the chain, and the `names` of its labels, which `load` gives back."""
         self.encoder.save(folder)
         (folder / "names.json").write_text(json.dumps(names), "utf-8")
         # Most features are never updated, since their tokens were right from the start.
@@ -58,9 +58,8 @@ class Chain:
             labels = len(transitions) - 1
             weights = np.zeros((len(encoder), kernel.width(labels)), np.float32)
             weights[arrays["rows"], :labels] = arrays["weights"]
-        return cls(encoder, weights, transitions), json.loads(
-            (folder / "names.json").read_text("utf-8")
-        )
+        names = json.loads((folder / "names.json").read_text("utf-8"))
+        return cls(encoder, weights, transitions), names
 
 
 @cache
@@ -68,7 +67,7 @@ def warm_up() -> None:
     """Compile or load the kernel, so that this is not taken for training time."""
     one = np.zeros((1, 1), np.float32)
     arguments = [Sentence(("",))], np.zeros(1, np.int64), [(("present", 0),)]
-    train_chain(*arguments, np.ones((2, 2), bool), one, Recipe(1, 1, 0, 0))
+    train_chain(*arguments, np.ones((2, 2), bool), one, ChainSettings(1, 1, 0, 0))
 
 
 def _check_memory(features: int, labels: int) -> None:
@@ -89,11 +88,11 @@ def train_chain(
     templates: Sequence[Template],
     allowed: NDArray[np.bool_],
     offsets: Floats,
-    recipe: Recipe,
+    settings: ChainSettings,
     seed: int = 0,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Chain:
-    """`offsets` are added to each token's scores, such as the margins that gold should win by."""
+    """Fit a chain. `offsets` are added to tokens' scores: the margins that gold should win by."""
     labels = len(allowed) - 1
     encoder = FeatureEncoder(templates, first=labels + 1)
     features = encoder.encode(sentences, fit=True)
@@ -106,9 +105,9 @@ def train_chain(
         lag=np.zeros(shape, np.float32),
         squares=np.full(len(encoder), _INITIAL_SQUARES, np.float32),
         offsets=kernel.padded(offsets, labels),
-        rate=float(recipe.rate),
-        dropout=round(256 * recipe.dropout),
-        lexical_dropout=round(256 * recipe.lexical_dropout),
+        rate=float(settings.rate),
+        dropout=round(256 * settings.dropout),
+        lexical_dropout=round(256 * settings.lexical_dropout),
         active=np.zeros((max(lengths), most_features), np.int32),
         active_counts=np.zeros(max(lengths), np.int64),
     )
@@ -117,7 +116,7 @@ def train_chain(
     # NumPy promises the same stream in every release for RandomState alone.
     random = np.random.RandomState(seed)
     step = 0
-    for _ in range(recipe.epochs):
+    for _ in range(settings.epochs):
         noise = random.randint(256, size=_NOISE_BYTES + most_features, dtype=np.uint8)
         noise_starts = random.randint(_NOISE_BYTES, size=len(gold), dtype=np.int64)
         order = random.permutation(len(sentences)).astype(np.int64)
@@ -127,12 +126,12 @@ def train_chain(
                 features, gold, starts, some, noise, noise_starts, learner, work, step
             )
             step += len(some)
-            progress(step / (recipe.epochs * len(order)))
+            progress(step / (settings.epochs * len(order)))
 
     weights, lag = learner.weights, learner.lag
     lag /= step
     weights -= lag
-    weights *= 1 - recipe.dropout
-    transitions = weights[: labels + 1, : labels + 1] / np.float32(1 - recipe.dropout)
+    weights *= 1 - settings.dropout
+    transitions = weights[: labels + 1, : labels + 1] / np.float32(1 - settings.dropout)
     weights[UNSEEN] = 0
     return Chain(encoder, weights, transitions)

@@ -23,7 +23,7 @@ _MODEL_FILE = "model.crfsuite"
 def _as_strings(
     features: FeatureArrays, sentences: Sequence[Sentence]
 ) -> Iterator[list[list[str]]]:
-    """Features go in by number, since CRFsuite gives `:` and NUL meanings of their own."""
+    """Each feature as its number, since CRFsuite gives `:` and NUL meanings of their own."""
 
     def strings(numbers: list[int]) -> list[str]:
         return [str(number) for number in numbers if number != UNSEEN]

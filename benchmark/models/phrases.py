@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from benchmark.corpus.types import Span
 
-Row = tuple[Sequence[str], str]
+TypedPhrase = tuple[Sequence[str], str]
 
 
 class Phrases:
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, rows: Iterable[TypedPhrase]) -> None:
         self._types = {tuple(words): kind for words, kind in rows}
         lengths = defaultdict(set)
         for words in self._types:
@@ -21,7 +21,7 @@ class Phrases:
         """Give each phrase the type that it has most often."""
         return cls(mention for mention, _ in reversed(Counter(mentions).most_common()))
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[TypedPhrase]:
         return list(self._types.items())
 
     def find(self, words: tuple[str, ...]) -> list[Span]:

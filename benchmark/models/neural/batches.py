@@ -13,12 +13,12 @@ MOST_CELLS = 4096
 
 
 def fitting_batch_size(wanted: int, sentences: int) -> int:
-    """A small corpus gets smaller batches, so that its epochs still hold enough updates."""
+    """The batch size, lowered for a small corpus so that an epoch holds enough updates."""
     return min(wanted, math.ceil(sentences / _LEAST_BATCHES))
 
 
 def by_length(lengths: Sequence[float], most_sentences: int = 64) -> list[list[int]]:
-    """Indices of the non-empty sentences, shortest first."""
+    """Batches of the indices of the non-empty sentences, shortest first."""
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if not lengths[index]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import flair
 import torch
-from flair.data import Dictionary, Token
 from flair.data import Sentence as FlairSentence
+from flair.data import Token
 from flair.embeddings import (
     CharacterEmbeddings,
     FlairEmbeddings,
@@ -53,7 +53,7 @@ class BareWordEmbeddings(OneHotEmbeddings):  # type: ignore[misc]
     """
 
     def number(self, word: str) -> int:
-        """0 for a word that training did not see."""
+        """The word's row, or 0 if training did not see it."""
         return int(self.vocab_dictionary.get_idx_for_item(_bare(word)))
 
     def _add_embeddings_internal(self, sentences: list[FlairSentence]) -> None:
@@ -101,18 +101,14 @@ class FixedWordEmbeddings(WordEmbeddings):  # type: ignore[misc]
 
 def learnt_embeddings(train: Sequence[Sentence], context: Context) -> list[TokenEmbeddings]:
     words = dict.fromkeys(word for sentence in train for word in flair_words(sentence))
-    learnt = [BareWordEmbeddings(_known(map(_bare, words)), embedding_length=_WORD_SIZE)]
+    learnt = [BareWordEmbeddings(dictionary(map(_bare, words)), embedding_length=_WORD_SIZE)]
     if context.unit == "token":
-        learnt.append(SpellingEmbeddings(_known("".join(words)), _LETTER_SIZE, _LETTER_SIZE))
+        learnt.append(SpellingEmbeddings(dictionary("".join(words)), _LETTER_SIZE, _LETTER_SIZE))
     return learnt
 
 
-def _known(items: Iterable[str]) -> Dictionary:
-    return dictionary(list(items), add_unknown=True)
-
-
 def word_vectors(name: str, train: Sequence[Sentence], context: Context) -> TokenEmbeddings:
-    """One of Flair's names, or a file in the format that the other models read."""
+    """Pretrained vectors: one of Flair's names, or a file as the other models read it."""
     path = Path(name).expanduser()
     if path.suffix or path.exists():
         vectors = read_vectors(path)

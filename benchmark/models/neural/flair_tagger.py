@@ -15,11 +15,10 @@ from benchmark.models.confidence import ConfidentTagger
 from benchmark.models.neural.batches import by_length
 from benchmark.models.neural.flair_embeddings import language_model, learnt_embeddings, word_vectors
 from benchmark.models.neural.flair_trainer import (
-    GOLD,
-    FlairRecipe,
-    dictionary,
+    FlairTraining,
     flair_session,
     flair_words,
+    new_tagger,
     unlabelled,
 )
 from benchmark.models.protocol import Context
@@ -31,7 +30,7 @@ _FORBIDDEN = -10_000.0
 
 
 def _legal_transitions(labels: SpanLabels) -> torch.Tensor:
-    """Flair's layout: to row from column, with START and then STOP after the labels.
+    """Transitions in Flair's layout: to row from column, with START and STOP after the labels.
 
     Flair starts them at random, and a small corpus is too little to learn which are illegal.
     """
@@ -44,12 +43,12 @@ def _legal_transitions(labels: SpanLabels) -> torch.Tensor:
 
 class FlairTagger(ConfidentTagger):
     def __init__(
-        self, hidden: int, embeddings: str, forward_lm: str, backward_lm: str, **recipe: Any
+        self, hidden: int, embeddings: str, forward_lm: str, backward_lm: str, **training: Any
     ) -> None:
         self.hidden = hidden
         self.embeddings = embeddings
         self.language_models = [name for name in (forward_lm, backward_lm) if name]
-        self.recipe = FlairRecipe(**recipe)
+        self.training = FlairTraining(**training)
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
         self.context = context
@@ -59,16 +58,14 @@ class FlairTagger(ConfidentTagger):
             if self.embeddings:
                 stack.append(word_vectors(self.embeddings, train, context))
             stack += map(language_model, self.language_models)
-            self.tagger = SequenceTagger(
+            self.tagger = new_tagger(
                 StackedEmbeddings(stack),
-                dictionary(labels.names, add_unknown=False),
-                GOLD,
+                labels,
                 hidden_size=self.hidden,
-                reproject_embeddings=False,
                 locked_dropout=_LOCKED_DROPOUT,
             )
             self.tagger.crf.transitions.detach().copy_(_legal_transitions(labels))
-            self.recipe.train(self.tagger, self._tag, train, dev, context)
+            self.training.train(self.tagger, self._tag, train, dev, context)
 
     def predict_with_confidence(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
         words = self.tagger.embeddings.embeddings[0]

@@ -2,7 +2,7 @@
 
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ import flair
 import numpy as np
 from flair.data import Corpus, Dictionary
 from flair.data import Sentence as FlairSentence
+from flair.embeddings import TokenEmbeddings
 from flair.models import SequenceTagger
 from flair.samplers import FlairSampler
 from flair.trainers import ModelTrainer
@@ -18,6 +19,7 @@ from flair.trainers.plugins import TrainerPlugin
 
 from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence
+from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.confidence import without_scores
 from benchmark.models.neural.batches import fitting_batch_size, shuffled_by_length
 from benchmark.models.neural.runtime import torch_session
@@ -31,7 +33,7 @@ _EMPTY_TOKEN = "\ufffd"
 
 @contextmanager
 def flair_session(context: Context) -> Iterator[None]:
-    """Flair picks its device on import, and logs to standard output."""
+    """Run Flair on the run's device, not the one it picked on import, and without its log."""
     before = flair.device, flair.logger.disabled
     with torch_session(context) as device, warnings.catch_warnings():
         warnings.filterwarnings("ignore", category=FutureWarning, module="flair")
@@ -43,7 +45,7 @@ def flair_session(context: Context) -> Iterator[None]:
 
 
 def flair_words(sentence: Sentence) -> list[str]:
-    """Flair drops an empty token, which would move every span after it."""
+    """The tokens, with a stand-in for an empty one, which Flair would drop."""
     return [token or _EMPTY_TOKEN for token in sentence.tokens]
 
 
@@ -59,15 +61,20 @@ def labelled(sentence: Sentence) -> FlairSentence:
     return converted
 
 
-def dictionary(items: Sequence[str], add_unknown: bool) -> Dictionary:
+def dictionary(items: Iterable[str], add_unknown: bool = True) -> Dictionary:
     known = Dictionary(add_unk=add_unknown)
     for item in items:
         known.add_item(item)
     return known
 
 
+def new_tagger(embeddings: TokenEmbeddings, labels: SpanLabels, **options: Any) -> SequenceTagger:
+    tags = dictionary(labels.names, add_unknown=False)
+    return SequenceTagger(embeddings, tags, GOLD, reproject_embeddings=False, **options)
+
+
 class _SimilarLengths(FlairSampler):  # type: ignore[misc]
-    """Flair's LSTM and CRF take a step in Python for each token of a batch's longest sentence."""
+    """Batches of similar lengths, since Flair loops in Python over a batch's longest sentence."""
 
     def __init__(self, batch_size: int, seed: int) -> None:
         self.batch_size = batch_size
@@ -105,7 +112,7 @@ class _Watcher(TrainerPlugin):  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
-class FlairRecipe:
+class FlairTraining:
     """AdamW, with a rate that warms up and then falls to zero."""
 
     epochs: int
@@ -120,7 +127,7 @@ class FlairRecipe:
         dev: Sequence[Sentence],
         context: Context,
     ) -> None:
-        """Flair is not given dev: the epoch is chosen by our scorer, on what `tag` predicts."""
+        """Train, and keep the epoch that our scorer finds best on what `tag` predicts for dev."""
         corpus = Corpus([labelled(s) for s in train if s.tokens], sample_missing_splits=False)
         best = BestEpoch(dev, tagger)
         watcher = _Watcher(self.epochs, context, lambda: best.offer(without_scores(tag(dev))))

@@ -41,7 +41,7 @@ def _type_mapping(text: str) -> dict[str, str]:
 
 
 def _as_tag(label: str) -> str:
-    """Some models label tokens with the bare type."""
+    """The label as a tag. Some models label tokens with the bare type."""
     try:
         parse_tag(label)
     except ValueError:

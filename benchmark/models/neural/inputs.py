@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from benchmark.features.encoder import UNSEEN
 from benchmark.linear_chain.kernel import Integers, starts_of
 from benchmark.models.neural.layers import RowConvolution, keep_mask, rounded_up
 from benchmark.models.neural.vectors import WordVectors
-from benchmark.models.neural.vocabulary import UNKNOWN, Encoded, Vocabulary
+from benchmark.models.neural.vocabulary import Encoded, Vocabulary
 
 _PART_SIZE = 64
 _LETTER_SIZE = 32
@@ -24,10 +25,6 @@ class Batch:
     encoded: Encoded
     tokens: Integers
     lengths: Integers
-
-    @classmethod
-    def of(cls, encoded: Encoded, sentences: list[int]) -> "Batch":
-        return cls(encoded, encoded.tokens_of(sentences), encoded.lengths[sentences])
 
 
 class CharacterCNN(nn.Module):
@@ -65,7 +62,7 @@ class InputLayer(nn.Module):
         self.word_dropout = word_dropout
         self.vectors = vectors
         self.table = nn.Parameter(torch.randn(vocabulary.size, _PART_SIZE) * _INITIAL_SPREAD)
-        nn.init.zeros_(self.table[UNKNOWN])
+        nn.init.zeros_(self.table[UNSEEN])
         self.spelling = CharacterCNN(len(vocabulary.letters)) if vocabulary.letters else None
         self.size = len(self.bags) * _PART_SIZE
         self.size += _SPELLING_SIZE if self.spelling else 0
@@ -85,7 +82,7 @@ class InputLayer(nn.Module):
         """The sum of each bag's rows. The table's gradient is sparse, with no row repeated."""
         table: Tensor = self.table
         indices = self._tensor(rows)
-        weights = (indices != UNKNOWN).float()
+        weights = (indices != UNSEEN).float()
         if self.training:
             weights *= keep_mask(weights, _PART_DROPOUT) / (1 - _PART_DROPOUT)
             weights[:, : self.bags[0]] *= keep_mask(weights[:, :1], self.word_dropout)

@@ -27,7 +27,7 @@ class Dropout(nn.Module):
 
 
 def rounded_up(length: int) -> int:
-    """Every new shape makes oneDNN compile and keep a kernel, so shapes should be few."""
+    """The next round length, since oneDNN compiles and keeps a kernel for every shape."""
     return -(-length // _ROUND_LENGTH) * _ROUND_LENGTH
 
 

@@ -73,14 +73,14 @@ class Network(nn.Module):
         )
         return total / len(outputs)
 
-    def lattice(self, encoded: Encoded) -> tuple[Floats, list[int], Floats]:
+    def chain_scores(self, encoded: Encoded) -> tuple[Floats, list[int], Floats]:
         """Scores, lengths and transitions, as `SpanLabels` decodes them."""
         self.eval()
         lengths = encoded.lengths.tolist()
         scores = np.zeros((len(encoded.words), len(self.labels)), np.float32)
         with torch.no_grad():
             for sentences in by_length(lengths):
-                batch = Batch.of(encoded, sentences)
+                batch = Batch(encoded, encoded.tokens_of(sentences), encoded.lengths[sentences])
                 states = self.encoder(self.inputs(batch), batch.lengths)[-1]
                 scores[batch.tokens] = as_array(self.output(states))
         return scores, lengths, as_array(self.transitions)

@@ -41,7 +41,7 @@ def windows(words: Sequence[Sequence[int]], room: int) -> list[Window]:
 
 
 class Pretrained(nn.Module):
-    """`kind` is the transformers class that loads the model, such as `AutoModel`."""
+    """A model and its tokenizer. `kind` is the class that loads it, such as `AutoModel`."""
 
     def __init__(self, name: str, kind: Any, context: Context) -> None:
         super().__init__()
@@ -112,7 +112,7 @@ class Pretrained(nn.Module):
         return bool(self.model.config.is_encoder_decoder and hasattr(self.model, "decoder"))
 
     def _pieces(self, words: Iterable[str]) -> dict[str, list[int]]:
-        """A word that the tokenizer erases, such as an invisible one, is one unknown piece."""
+        """Each word's pieces. One that the tokenizer erases is a single unknown piece."""
         distinct = list(dict.fromkeys(words))
         if not distinct:
             return {}

@@ -48,9 +48,9 @@ def torch_session(context: Context) -> Iterator[torch.device]:
 
 @contextmanager
 def loading(what: str) -> Iterator[None]:
-    """Libraries raise errors of many classes, and print, over a wrong name or a damaged file."""
+    """Turn whatever a library raises over a wrong name or a damaged file into one error."""
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr):  # Some print, too.
             yield
     except Exception as error:
         reason = " ".join(str(error).split())[:_LONGEST_REASON] or type(error).__name__

@@ -1,5 +1,6 @@
 """More training sentences from the same ones: an entity is swapped for another of its type."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,20 +11,18 @@ from benchmark.models.neural.vocabulary import Encoded
 
 
 class EntitySwapper:
-    """Works on token numbers, so that a token brings its features and its label along."""
+    """Makes batches from token numbers, so that a token brings its features and label along."""
 
     def __init__(self, train: Sequence[Sentence], encoded: Encoded, share: float) -> None:
         self.train = train
         self.encoded = encoded
         self.share = share
         self.starts: list[int] = encoded.starts.tolist()
-        distinct: dict[str, dict[tuple[str, ...], range]] = {}
+        distinct: dict[str, dict[tuple[str, ...], range]] = defaultdict(dict)
         for first, sentence in zip(self.starts, train, strict=False):
             for span in sentence.spans:
                 name = sentence.tokens[span.start : span.end]
-                distinct.setdefault(span.type, {})[name] = range(
-                    first + span.start, first + span.end
-                )
+                distinct[span.type][name] = range(first + span.start, first + span.end)
         self.by_type = {kind: list(names.values()) for kind, names in distinct.items()}
 
     def batch(self, sentences: Sequence[int], random: np.random.RandomState) -> Batch:

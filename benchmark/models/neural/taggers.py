@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
+from benchmark.models.neural.fitting import NetworkSettings, train_network
 from benchmark.models.neural.inputs import InputLayer
 from benchmark.models.neural.network import Encoder, Network
 from benchmark.models.neural.runtime import load_weights, save_weights, torch_session
-from benchmark.models.neural.training import Recipe, train_network
 from benchmark.models.neural.vectors import WordVectors, read_vectors, report_coverage
 from benchmark.models.neural.vocabulary import Vocabulary
 from benchmark.models.protocol import Context
@@ -24,45 +25,28 @@ _DESCRIPTION, _WEIGHTS, _VECTORS = "network.json", "network.npz", "vectors.npy"
 
 
 class NeuralCRF(ABC):
-    def __init__(
-        self,
-        hidden: int,
-        dropout: float,
-        word_dropout: float,
-        pos: bool,
-        diacritics: bool,
-        embeddings: str,
-        **recipe: Any,
-    ) -> None:
-        self.hidden = hidden
-        self.dropout = dropout
-        self.word_dropout = word_dropout
-        self.pos = pos
-        self.diacritics = diacritics
-        self.embeddings = embeddings
-        self.recipe = Recipe(**recipe)
+    def __init__(self, **settings: Any) -> None:
+        self.settings = NetworkSettings(**settings)
 
     @abstractmethod
     def encoder(self, inputs: int) -> Encoder: ...
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
         self.context = context
+        settings, vectors = self.settings, None
         with torch_session(context) as device:
-            vectors = None
-            if self.embeddings:
-                vectors = read_vectors(Path(self.embeddings).expanduser())
-                report_coverage(self.embeddings, vectors.row, train, context)
-            self.vocabulary = Vocabulary.of(train, context.unit, self.pos, self.diacritics)
+            if settings.embeddings:
+                vectors = read_vectors(Path(settings.embeddings).expanduser())
+                report_coverage(settings.embeddings, vectors.row, train, context)
+            self.vocabulary = Vocabulary.of(train, context.unit, settings.pos, settings.diacritics)
             self.network = self._network(entity_types(train), vectors).to(device)
-            train_network(self.network, self.vocabulary, train, dev, self.recipe, context)
+            train_network(self.network, self.vocabulary, train, dev, settings, context)
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
-        return self.network.labels.best_spans(*self._lattice(sentences))
+        return self.network.labels.best_spans(*self._chain_scores(sentences))
 
-    def predict_with_confidence(
-        self, sentences: Sequence[Sentence]
-    ) -> list[list[tuple[Span, float]]]:
-        return self.network.labels.confident_spans(*self._lattice(sentences))
+    def predict_with_confidence(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
+        return self.network.labels.confident_spans(*self._chain_scores(sentences))
 
     def save(self, folder: Path) -> None:
         vectors = self.network.inputs.vectors
@@ -88,19 +72,19 @@ class NeuralCRF(ABC):
         load_weights(self.network, folder / _WEIGHTS)
 
     def _network(self, types: Sequence[str], vectors: WordVectors | None) -> Network:
-        inputs = InputLayer(self.vocabulary, vectors, self.word_dropout)
-        return Network(inputs, self.encoder(inputs.size), SpanLabels(types), self.dropout)
+        inputs = InputLayer(self.vocabulary, vectors, self.settings.word_dropout)
+        return Network(inputs, self.encoder(inputs.size), SpanLabels(types), self.settings.dropout)
 
-    def _lattice(self, sentences: Sequence[Sentence]) -> tuple[Floats, list[int], Floats]:
+    def _chain_scores(self, sentences: Sequence[Sentence]) -> tuple[Floats, list[int], Floats]:
         encoded = self.vocabulary.encode(sentences)
         self.context.details["unknown_token_share"] = encoded.unknown_share
         with torch_session(self.context):
-            return self.network.lattice(encoded)
+            return self.network.chain_scores(encoded)
 
 
 class BiLSTMCRF(NeuralCRF):
     def encoder(self, inputs: int) -> Encoder:
-        return BiLSTM(inputs, self.hidden)
+        return BiLSTM(inputs, self.settings.hidden)
 
 
 class IDCNNCRF(NeuralCRF):
@@ -109,4 +93,4 @@ class IDCNNCRF(NeuralCRF):
         self.iterations = iterations
 
     def encoder(self, inputs: int) -> Encoder:
-        return IteratedDilatedCNN(inputs, self.hidden, self.iterations)
+        return IteratedDilatedCNN(inputs, self.settings.hidden, self.iterations)

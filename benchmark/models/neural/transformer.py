@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from flair.data import Sentence as FlairSentence
 from flair.embeddings import TokenEmbeddings
-from flair.models import SequenceTagger
 from transformers import AutoModel
 
 from benchmark.corpus.schemes import ScoredSpans
@@ -19,11 +18,10 @@ from benchmark.models.confidence import ConfidentTagger
 from benchmark.models.neural.batches import by_length
 from benchmark.models.neural.flair_embeddings import attach, tokens_of
 from benchmark.models.neural.flair_trainer import (
-    GOLD,
-    FlairRecipe,
-    dictionary,
+    FlairTraining,
     flair_session,
     flair_words,
+    new_tagger,
 )
 from benchmark.models.neural.pretrained import Pretrained
 from benchmark.models.neural.runtime import as_array, load_weights, save_weights
@@ -34,7 +32,7 @@ _ENCODER, _HEAD, _TYPES = "encoder", "head.npz", "types.json"
 
 
 class _EncoderEmbeddings(TokenEmbeddings):  # type: ignore[misc]
-    """Flair's own transformer embeddings do not window when a tokenizer states no length."""
+    """Our encoder as Flair embeddings. Flair's own need a tokenizer that states its length."""
 
     def __init__(self, encoder: Pretrained) -> None:
         super().__init__()
@@ -50,15 +48,15 @@ class _EncoderEmbeddings(TokenEmbeddings):  # type: ignore[misc]
 
 
 class TransformerTagger(ConfidentTagger):
-    def __init__(self, model: str, **recipe: Any) -> None:
+    def __init__(self, model: str, **training: Any) -> None:
         self.model = model
-        self.recipe = FlairRecipe(**recipe)
+        self.training = FlairTraining(**training)
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
         with flair_session(context):
             self._build(self.model, entity_types(train), context)
             self.encoder.report_unknown(sentence.tokens for sentence in train)
-            self.recipe.train(self.tagger, self._tag, train, dev, context)
+            self.training.train(self.tagger, self._tag, train, dev, context)
 
     def predict_with_confidence(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
         self.encoder.report_unknown(sentence.tokens for sentence in sentences)
@@ -83,15 +81,9 @@ class TransformerTagger(ConfidentTagger):
             log.warning(
                 f"{name} has no weights for {self.encoder.untrained[0]}: they start random."
             )
-        self.tagger = SequenceTagger(
-            _EncoderEmbeddings(self.encoder),
-            dictionary(self.labels.names, add_unknown=False),
-            GOLD,
-            use_rnn=False,
-            use_crf=False,
-            reproject_embeddings=False,
-            locked_dropout=0.0,
-            dropout=0.1,
+        embeddings = _EncoderEmbeddings(self.encoder)
+        self.tagger = new_tagger(
+            embeddings, self.labels, use_rnn=False, use_crf=False, locked_dropout=0.0, dropout=0.1
         )
 
     @torch.no_grad()

@@ -17,7 +17,7 @@ from benchmark.models.protocol import Context
 from benchmark.problems import BenchError, log
 
 MOST_WORDS = 500_000
-"""These files list the commonest words first; the rest would cost gigabytes."""
+"""How many are read. Files list the commonest first, and the rest would cost gigabytes."""
 
 _LOW_COVERAGE = 0.5
 _FORMAT = "Expected word2vec or fastText vectors as text: a word and its numbers on each line."
@@ -32,7 +32,7 @@ def find_row(rows: Mapping[str, int], word: str) -> int | None:
 
 
 class WordVectors:
-    """Fixed in training, so that a word met only later means the same as those met before."""
+    """Pretrained vectors. They stay fixed, so that words outside train keep their meaning."""
 
     def __init__(self, words: Sequence[str], matrix: NDArray[np.float16]) -> None:
         self.words = words
@@ -63,7 +63,7 @@ def report_coverage(
 
 
 def read_vectors(path: Path) -> WordVectors:
-    """Every vector is scaled to one length, since files differ widely in that."""
+    """Read a file, and scale its vectors to one length, since files differ widely in that."""
     words: list[str] = []
     matrix = np.zeros((0, 0), np.float16)
     size = 0

@@ -8,12 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from benchmark.corpus.types import Sentence, Unit
+from benchmark.features.encoder import UNSEEN, look_up, numbered
 from benchmark.features.groups import POS
 from benchmark.features.parts import WORD, WordParts
 from benchmark.linear_chain.kernel import Integers, starts_of
-
-UNKNOWN = 0
-"""The row of every value that training did not see. It stays zero."""
 
 _LETTERS = "letters"
 _BIGRAM = "bigram"
@@ -35,7 +33,7 @@ _DIACRITIC_FORM = {"token": ("tones", "under-dots"), "character": ()}
 
 @dataclass(frozen=True)
 class Encoded:
-    """Tokens of all sentences lie end to end."""
+    """Sentences as arrays, with their tokens end to end."""
 
     distinct: list[str]
     words: Integers  # Each token's place in `distinct`.
@@ -51,23 +49,23 @@ class Encoded:
 
     @property
     def unknown_share(self) -> float:
-        return float(np.mean(self.rows[:, 0] == UNKNOWN)) if len(self.rows) else 0.0
+        return float(np.mean(self.rows[:, 0] == UNSEEN)) if len(self.rows) else 0.0
 
 
 class Vocabulary:
-    """The values of each part that training saw, numbered from 1 across all parts."""
+    """The values of each part that training saw, numbered from 1. Row `UNSEEN` stays zero."""
 
     def __init__(self, unit: Unit, values: Mapping[str, Sequence[str]]) -> None:
         self.unit = unit
         self.values = values
         self.identity = [p for p in _IDENTITY[unit] + _DIACRITIC_IDENTITY[unit] if p in values]
         self.form = [p for p in _FORM[unit] + _DIACRITIC_FORM[unit] if p in values]
-        self.letters = _numbered(values.get(_LETTERS, ()), first=2)
+        self.letters = numbered(values.get(_LETTERS, ()), first=2)
         self.rows: dict[str, dict[str, int]] = {}
         self.size = 1
         for part in values:
             if part != _LETTERS:
-                self.rows[part] = _numbered(values[part], self.size)
+                self.rows[part] = numbered(values[part], self.size)
                 self.size += len(values[part])
 
     @classmethod
@@ -83,54 +81,42 @@ class Vocabulary:
             seen[_BIGRAM] = _bigrams(train)
         else:
             seen[_LETTERS] = "".join(map(_spelling, words[WORD]))
-        return cls(
-            unit,
-            {
-                part: [v for v, n in Counter(values).items() if n >= _LEAST_COUNTS.get(part, 1)]
-                for part, values in seen.items()
-            },
-        )
+        common = {
+            part: [v for v, n in Counter(values).items() if n >= _LEAST_COUNTS.get(part, 1)]
+            for part, values in seen.items()
+        }
+        return cls(unit, common)
 
     @property
     def bags(self) -> list[int]:
         """How many columns of `Encoded.rows` are summed into each vector; identity comes first."""
-        bigrams = [1] * _BIGRAM_COLUMNS * (_BIGRAM in self.rows)
+        bigrams = [1] * _BIGRAM_COLUMNS if _BIGRAM in self.rows else []
         return [len(self.identity), len(self.form) + (POS in self.rows), *bigrams]
 
     def encode(self, sentences: Sequence[Sentence]) -> Encoded:
-        places: dict[str, int] = {}
-        words = np.array(
-            [places.setdefault(token, len(places)) for s in sentences for token in s.tokens],
-            np.int64,
-        )
+        tokens = [token for sentence in sentences for token in sentence.tokens]
+        places = numbered(tokens, first=0)
+        words = look_up(places, tokens)
         lengths = np.array([len(sentence) for sentence in sentences], np.int64)
         parts = WordParts(places)
-        columns = [self._look_up(part, parts[part])[words] for part in self.identity + self.form]
+        columns = [look_up(self.rows[p], parts[p])[words] for p in self.identity + self.form]
         if POS in self.rows:
-            columns.append(self._look_up(POS, _pos_tags(sentences)))
+            columns.append(look_up(self.rows[POS], _pos_tags(sentences)))
         if _BIGRAM in self.rows:
             # A sentence has one bigram more than it has tokens.
             before = np.arange(len(words)) + np.repeat(np.arange(len(lengths)), lengths)
-            bigrams = self._look_up(_BIGRAM, _bigrams(sentences))
+            bigrams = look_up(self.rows[_BIGRAM], _bigrams(sentences))
             columns += [bigrams[before + shift] for shift in range(_BIGRAM_COLUMNS)]
         rows = np.stack(columns, axis=1)
         return Encoded(list(places), words, rows, self._spell(parts), lengths, starts_of(lengths))
 
-    def _look_up(self, part: str, values: Iterable[str]) -> Integers:
-        rows = self.rows[part]
-        return np.array([rows.get(value, UNKNOWN) for value in values], np.int64)
-
     def _spell(self, parts: WordParts) -> Integers:
-        """0 pads a word, and 1 is a letter that training did not see."""
+        """Each word's letters by number. 0 pads a word, and 1 is an unseen letter."""
         letters = np.zeros((len(parts[WORD]), _WORD_WIDTH if self.letters else 0), np.int64)
         if self.letters:
             for row, spelling in zip(letters, map(_spelling, parts[WORD]), strict=True):
                 row[: len(spelling)] = [self.letters.get(letter, 1) for letter in spelling]
         return letters
-
-
-def _numbered(values: Iterable[str], first: int) -> dict[str, int]:
-    return {value: number for number, value in enumerate(values, first)}
 
 
 def _spelling(word: str) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmark.corpus.types import Sentence, Span
+from benchmark.features.encoder import UNSEEN
 from benchmark.linear_chain.labels import SpanLabels
 
 pytest.importorskip("torch", reason="needs the 'neural' extra")
@@ -16,7 +17,7 @@ from benchmark.models.neural.inputs import CharacterCNN
 from benchmark.models.neural.layers import Dropout
 from benchmark.models.neural.network import ChainLoss
 from benchmark.models.neural.swapping import EntitySwapper
-from benchmark.models.neural.vocabulary import UNKNOWN, Vocabulary
+from benchmark.models.neural.vocabulary import Vocabulary
 
 
 @pytest.fixture(autouse=True)
@@ -93,8 +94,8 @@ def test_bigrams_lie_on_both_sides_of_a_character_and_stop_at_the_sentence():
     vocabulary = Vocabulary.of([Sentence(("北", "京"))] * 2, "character", pos=True, diacritics=True)
     sentences = [Sentence(("北",)), Sentence(()), Sentence(("京",)), Sentence(("北", "京"))]
     first, second, north, capital = vocabulary.encode(sentences).rows[:, -2:].tolist()
-    assert north[1] == capital[0] != UNKNOWN
-    assert (first, second) == ([north[0], UNKNOWN], [UNKNOWN, capital[1]])
+    assert north[1] == capital[0] != UNSEEN
+    assert (first, second) == ([north[0], UNSEEN], [UNSEEN, capital[1]])
 
 
 def test_a_swapped_entity_keeps_its_type_its_place_and_legal_labels():

@@ -1,4 +1,4 @@
-"""The training loop of `bilstm-crf` and `idcnn-crf`."""
+"""The settings and the training loop of `bilstm-crf` and `idcnn-crf`."""
 
 import copy
 from collections.abc import Sequence
@@ -23,12 +23,18 @@ _AVERAGE_WINDOW = 0.4  # The share of the training so far that the average mostl
 
 
 @dataclass(frozen=True)
-class Recipe:
+class NetworkSettings:
     epochs: int
     patience: int
     rate: float
     batch_size: int
     entity_swaps: float
+    hidden: int
+    dropout: float
+    word_dropout: float
+    pos: bool
+    diacritics: bool
+    embeddings: str
 
 
 class Optimiser:
@@ -64,26 +70,26 @@ def train_network(
     vocabulary: Vocabulary,
     train: Sequence[Sentence],
     dev: Sequence[Sentence],
-    recipe: Recipe,
+    settings: NetworkSettings,
     context: Context,
 ) -> None:
-    """Leave in `network` the running average of the weights, as it was at its best on dev."""
+    """Train, and leave in `network` the running average of the weights that was best on dev."""
     labels = network.labels
     encoded, encoded_dev = vocabulary.encode(train), vocabulary.encode(dev)
     gold = labels.encode(train)
-    batch_size = fitting_batch_size(recipe.batch_size, len(train))
+    batch_size = fitting_batch_size(settings.batch_size, len(train))
     learner = copy.deepcopy(network, {id(network.inputs.vectors): network.inputs.vectors})
     learner.train().to(network.transitions.device)  # Moving packs an LSTM's weights for cuDNN.
-    optimiser = Optimiser(learner, recipe.rate)
+    optimiser = Optimiser(learner, settings.rate)
     random = np.random.RandomState(context.seed)
-    swapper = EntitySwapper(train, encoded, recipe.entity_swaps)
+    swapper = EntitySwapper(train, encoded, settings.entity_swaps)
     best = BestEpoch(dev, network)
     steps = 0
     done = 0.0
-    for epoch in range(recipe.epochs):
+    for epoch in range(settings.epochs):
         batches = shuffled_by_length(encoded.lengths.tolist(), batch_size, random)
         # A guess, for the time left: the best epoch is seldom among the first few.
-        last = min(recipe.epochs, max(best.epoch, recipe.patience // 2) + recipe.patience)
+        last = min(settings.epochs, max(best.epoch, settings.patience // 2) + settings.patience)
         for number, sentences in enumerate(batches, 1):
             batch = swapper.batch(sentences, random)
             optimiser.step(learner.loss(batch, gold[batch.tokens]) / batch_size)
@@ -92,8 +98,8 @@ def train_network(
                 _blend(network, learner, min(1, 1 / (_AVERAGE_WINDOW * steps)))
                 done = max(done, (epoch + number / len(batches)) / last)
                 context.progress(done)
-        best.offer(labels.best_spans(*network.lattice(encoded_dev)))
-        if epoch + 1 - best.epoch >= recipe.patience:
+        best.offer(labels.best_spans(*network.chain_scores(encoded_dev)))
+        if epoch + 1 - best.epoch >= settings.patience:
             break
     best.restore(context)
     context.progress(1.0)
