@@ -17,8 +17,8 @@ from benchmark.experiments.target import Target, train_and_test_parts
 from benchmark.problems import BenchError
 from benchmark.reports.analyses import error_blocks
 from benchmark.reports.board import Row, Section
+from benchmark.reports.rankings import TOO_FEW_NOTE
 from benchmark.reports.tables import Block, Table, interval, percent
-from benchmark.reports.views import too_few_sentences
 from benchmark.store.records import Predictions, Record
 from benchmark.store.results import Store
 
@@ -70,7 +70,7 @@ def compare(
     **data: Unpack[DataArguments],
 ) -> Comparison:
     """A paired test of two systems on the board, over test sentences and seeds."""
-    from benchmark.evaluation.significance import DEFAULT_RESAMPLES, enough_sentences, resample
+    from benchmark.evaluation.significance import DEFAULT_RESAMPLES, resample
 
     resamples = DEFAULT_RESAMPLES if resamples is None else resamples
     check_count("--resamples", resamples, least=100, most=1_000_000)
@@ -94,8 +94,8 @@ def compare(
         notes.append("Their predictions are identical.")
     first, second = resample(evaluations, resamples)
     difference = first.minus(second)
-    if not enough_sentences(first.entities_by_sentence):
-        notes.append(too_few_sentences())
+    if not first.enough_sentences:
+        notes.append(TOO_FEW_NOTE)
     elif difference.p_value is None:
         notes.append("The difference never varies, so it has no interval and no verdict.")
     notes += [

@@ -9,10 +9,12 @@ from benchmark.api.results import DEFAULT_OUT
 from benchmark.api.selection import dataset_sections
 from benchmark.experiments.options import DataArguments, Options
 from benchmark.problems import BenchError, log, unknown
-from benchmark.reports import paper, views
+from benchmark.reports import paper
 from benchmark.reports.board import Section, current, load_board
 from benchmark.reports.exports import board_rows, write_exports
 from benchmark.reports.leaderboard import write_board
+from benchmark.reports.rankings import ranking
+from benchmark.reports.summaries import summaries
 from benchmark.reports.tables import Block
 from benchmark.store.files import OwnedFiles, owned_files
 from benchmark.store.records import printable
@@ -30,9 +32,9 @@ class Board:
         return {"board": str(self.path), "exports": [*map(str, self.exports)], "rows": self.rows}
 
     def blocks(self) -> list[Block]:
-        tables = [views.ranking(s, brief=True) for s in self.sections if s.ranked]
+        tables = [ranking(s, brief=True) for s in self.sections if s.ranked]
         places = f"Leaderboard: {self.path} Exports: {self.exports[0].parent}"
-        return [*tables, *views.summaries(self.sections), places]
+        return [*tables, *summaries(self.sections), places]
 
 
 def leaderboard(

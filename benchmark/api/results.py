@@ -7,9 +7,11 @@ from typing import Any
 
 from benchmark.experiments.planning import Task
 from benchmark.experiments.runner import Outcome
-from benchmark.reports import views
+from benchmark.reports import rankings, zero_shot
 from benchmark.reports.board import sections_of
-from benchmark.reports.tables import Block, Table, percent
+from benchmark.reports.curves import curve_table
+from benchmark.reports.summaries import summaries
+from benchmark.reports.tables import MEASURES, Block, Table, percent
 from benchmark.store.records import Record, Spec
 from benchmark.store.results import Store
 
@@ -50,7 +52,7 @@ class Run:
             record.spec,
             cached,
             record.train_sentences,
-            **{measure: getattr(record.score(split), measure) for measure in views.MEASURES},
+            **{measure: getattr(record.score(split), measure) for measure in MEASURES},
             dev_f1=record.score("dev").f1 if "dev" in record.scores else None,
             train_seconds=record.train_seconds,
             by_type={kind: score.as_dict() for kind, score in record.scores[split].items()},
@@ -104,13 +106,13 @@ def tables_of(records: Sequence[Record], store: Store) -> list[Block]:
     blocks: list[Block] = []
     for section in sections:
         if section.ranked:
-            blocks.append(views.ranking(section, brief=True))
+            blocks.append(rankings.ranking(section, brief=True))
         if section.curves:
-            blocks.append(views.curve(section))
+            blocks.append(curve_table(section))
         elif section.ranked and len(sections) <= _MOST_TABLES_IN_FULL:
-            blocks.append(views.by_type(section))
-    matrices = [matrix.table() for matrix in views.zero_shot(sections)]
-    return [*blocks, *(matrices or views.summaries(sections))]
+            blocks.append(rankings.by_type(section))
+    matrices = [matrix.table() for matrix in zero_shot.matrices(sections)]
+    return [*blocks, *(matrices or summaries(sections))]
 
 
 def dry_results(tasks: Sequence[Task], is_stored: Callable[[Task], bool]) -> Results:

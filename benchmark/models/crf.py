@@ -9,7 +9,7 @@ from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.features.groups import templates_for
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.chain import Chain, Recipe, train_chain, warm_up
+from benchmark.models.chain import Chain, ChainSettings, train_chain, warm_up
 from benchmark.models.protocol import Context
 
 
@@ -26,7 +26,7 @@ class FeatureCRF:
     ) -> None:
         warm_up()
         self.features = features
-        self.recipe = Recipe(epochs, rate, dropout, lexical_dropout)
+        self.settings = ChainSettings(epochs, rate, dropout, lexical_dropout)
         self.wrong_cost = wrong_cost
         self.missed_cost = missed_cost
 
@@ -42,7 +42,7 @@ class FeatureCRF:
             templates_for(self.features, context.unit, train[0]),
             self.labels.allowed,
             self._with_prior(costs[gold], train),
-            self.recipe,
+            self.settings,
             context.seed,
             context.progress,
         )

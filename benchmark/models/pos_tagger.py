@@ -10,9 +10,9 @@ from benchmark.corpus.types import Sentence, Unit
 from benchmark.features.groups import DEFAULT_GROUP, templates_for
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.labels import names_by_sentence
-from benchmark.models.chain import Chain, Recipe, train_chain
+from benchmark.models.chain import Chain, ChainSettings, train_chain
 
-_RECIPE = Recipe(epochs=6, rate=0.2, dropout=0.3, lexical_dropout=0.2)
+_SETTINGS = ChainSettings(epochs=6, rate=0.2, dropout=0.3, lexical_dropout=0.2)
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class PosTagger:
             templates_for(DEFAULT_GROUP, unit, Sentence(())),
             np.ones((len(tags) + 1,) * 2, bool),
             1 - np.eye(len(tags), dtype=np.float32)[gold],
-            _RECIPE,
+            _SETTINGS,
         )
         return cls(chain, tags.tolist())
 
