@@ -3,7 +3,10 @@
 import difflib
 import importlib.util
 import logging
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 log = logging.getLogger("benchmark")
 
@@ -26,6 +29,26 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BenchError:
     suggestion = f" Did you mean '{names[nearest[0]]}'?" if nearest else ""
     listed = ", ".join(list(names.values())[:30]) or "none"
     return BenchError(f"Unknown {kind} '{name}'.{suggestion} Known: {listed}.")
+
+
+def describe_failure(error: BaseException) -> str:
+    """An exception in one line, with the last place outside the installed libraries."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = str(Path(__file__).parent)
+    users = [f for f in frames if "-packages" not in f.filename and not f.filename.startswith(ours)]
+    place = "".join(f" at {last.filename}:{last.lineno}" for last in (users or frames)[-1:])
+    return f"{type(error).__name__}{place}: {error}"
+
+
+@contextmanager
+def explained(opening: str) -> Iterator[None]:
+    """Turn any error of someone else's code or file into a `BenchError` that starts so."""
+    try:
+        yield
+    except BenchError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise BenchError(f"{opening} {describe_failure(error)}") from error
 
 
 def require_extra(extra: str | None, purpose: str) -> None:

@@ -6,10 +6,11 @@ import shlex
 import pytest
 
 import benchmark
-from benchmark.experiments.execution import Execution
-from benchmark.experiments.naming import RowNames
+from benchmark.experiments.planning.naming import RowNames
 from benchmark.experiments.runner import Runner
-from benchmark.experiments.sweep import Sweep, read_plan
+from benchmark.experiments.sweeps.plan_file import read_plan
+from benchmark.experiments.sweeps.search import Sweep
+from benchmark.options import Options
 from benchmark.reports.board import bundled_store, sections_of
 from benchmark.store.results import Store
 from support import ROOT, bench
@@ -27,10 +28,9 @@ def test_it_is_small_and_holds_no_text_or_outside_predictions():
 
 def test_its_runs_are_those_of_the_bundled_plan(mirror, here):
     pytest.importorskip("flair", reason="needs the flair extra")
-    tasks = Sweep(
-        read_plan("leaderboard", {}, RowNames(Store("none"))).studies,
-        Runner(Store("none"), Execution(device="cpu")),
-    ).tasks()
+    runner = Runner(Options({"device": "cpu"}))
+    studies, _ = read_plan("leaderboard", {}, RowNames(runner.store))
+    tasks = Sweep(studies, runner).tasks()
     published = {r.spec.key for r in bundled_store().records() if not r.spec.imported}
     assert {spec.key for task in tasks for spec in task.specs} == published
 

@@ -2,19 +2,18 @@
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
-from benchmark.api.results import DEFAULT_OUT
-from benchmark.api.selection import find_rows
+from benchmark.api.selection import DatasetName, Fraction, Split, SystemName, find_rows
 from benchmark.corpus.types import Corpus
 from benchmark.evaluation import mistakes
 from benchmark.evaluation.scores import counted
-from benchmark.experiments.options import DataArguments, Options, check_count
-from benchmark.experiments.planning import parse_fraction
-from benchmark.experiments.sources import find_source
-from benchmark.experiments.target import Target, train_and_test_parts
+from benchmark.experiments.planning.fractions import parse_fraction
+from benchmark.experiments.preparation.target import Target, train_and_test_parts
+from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
+from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
+from benchmark.registry.datasets import find_source
 from benchmark.reports.analyses import error_blocks
 from benchmark.reports.board import Row, Section
 from benchmark.reports.rankings import TOO_FEW_NOTE
@@ -22,9 +21,15 @@ from benchmark.reports.tables import Block, Table, interval, percent
 from benchmark.store.records import Predictions, Record
 from benchmark.store.results import Store
 
+Resamples = Annotated[
+    int | None, Option("Of the test sentences. Default: 2000.", "N", limits=(100, 10**6))
+]
+
 
 @dataclass(frozen=True)
 class Comparison:
+    """A paired test of the systems `a` and `b`."""
+
     a: str
     b: str
     dataset: str
@@ -57,27 +62,24 @@ class Comparison:
         ]
 
 
+@command
 def compare(
-    a: str,
-    b: str,
-    dataset: str | Path,
+    a: SystemName,
+    b: SystemName,
+    dataset: DatasetName,
     *,
-    split: str = "test",
-    fraction: float | str = 1.0,
-    resamples: int | None = None,
-    strict: bool = False,
-    out: str | Path = DEFAULT_OUT,
-    **data: Unpack[DataArguments],
+    split: Split = "test",
+    fraction: Fraction = "1",
+    resamples: Resamples = None,
+    out: Out = DEFAULT_OUT,
+    **options: Unpack[TableOptions],
 ) -> Comparison:
-    """A paired test of two systems on the board, over test sentences and seeds."""
+    """Test whether A is really better than B."""
     from benchmark.evaluation.significance import DEFAULT_RESAMPLES, resample
 
-    resamples = DEFAULT_RESAMPLES if resamples is None else resamples
-    check_count("--resamples", resamples, least=100, most=1_000_000)
-    share = parse_fraction(fraction)
-    store, options = Store(out), Options.of({**data, "strict": strict})
+    store, share = Store(out), parse_fraction(fraction)
     with store.held():
-        section, rows = find_rows(store, dataset, options, [a, b])
+        section, rows = find_rows(store, dataset, Options(options), [a, b])
         rows = [_or_baseline(section, row, split, share) for row in rows]
         runs = [_runs(row, split, share) for row in rows]
         evaluations = [row.evaluations(split, share) for row in rows]
@@ -92,7 +94,7 @@ def compare(
         notes.append("The two ran on different train or dev data.")
     if split == "test" and len({frozenset(r.predictions_hash for r in rs) for rs in runs}) == 1:
         notes.append("Their predictions are identical.")
-    first, second = resample(evaluations, resamples)
+    first, second = resample(evaluations, resamples or DEFAULT_RESAMPLES)
     difference = first.minus(second)
     if not first.enough_sentences:
         notes.append(TOO_FEW_NOTE)
@@ -140,29 +142,30 @@ class Errors(dict[str, Any]):
         return error_blocks(self)
 
 
+@command
 def errors(
-    system: str,
-    other: str | None = None,
+    system: SystemName,
+    other: Annotated[
+        str | None, Option("Also show where this one differs.", positional=True)
+    ] = None,
     *,
-    dataset: str | Path,
-    split: str = "test",
-    seed: int = 0,
-    top: int = 10,
-    strict: bool = False,
-    out: str | Path = DEFAULT_OUT,
-    **data: Unpack[DataArguments],
+    dataset: DatasetName,
+    split: Split = "test",
+    seed: Annotated[int, Option("The run to analyse.", "N", limits=(0, 1000))] = 0,
+    top: Annotated[int, Option("How many mistakes to list.", "N", limits=(1, 100_000))] = 10,
+    out: Out = DEFAULT_OUT,
+    **options: Unpack[TableOptions],
 ) -> Errors:
-    """Analyse one run's mistakes and, with `other`, where two systems differ."""
-    check_count("--top", top, most=100_000)
-    store, options = Store(out), Options.of({**data, "strict": strict})
+    """Analyse a system's mistakes."""
+    store, table = Store(out), Options(options)
     with store.held():
-        section, rows = find_rows(store, dataset, options, [system, *filter(None, [other])])
+        section, rows = find_rows(store, dataset, table, [system, *filter(None, [other])])
         rows = [_or_baseline(section, row, split, 1.0) for row in rows]
         if split != "test" and len({row.spec.data_hash for row in rows}) > 1:
             raise BenchError("The two ran on different train or dev data. Analyse them on test.")
         strict = section.test_set.strict
         found = [_predictions(row, split, seed, strict) for row in rows]
-    text = _test_text(_corpus(store, rows[0], options), split)
+    text = _test_text(_corpus(store, rows[0], table), split)
     result = Errors(system=rows[0].name, dataset=section.title, split=split, seed=seed)
     result["remark"] = section.about.get("remark", "")
     result |= mistakes.analyse(text, found[0].spans, found[0].unmatched or (), top)
@@ -186,7 +189,7 @@ def _corpus(store: Store, row: Row, options: Options) -> Corpus:
     if row.bundled:  # Bundled baselines come without their text.
         with suppress(BenchError):
             return store.corpus(row.spec.data_hash)
-        corpus = Target(find_source(row.spec.test_set.dataset, options)).corpus
+        corpus = Target(find_source(row.spec.test_set.dataset, options), options).corpus
         if corpus.hash == row.spec.data_hash:
             return corpus
     return store.corpus(row.spec.data_hash)

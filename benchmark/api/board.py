@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
-from benchmark.api.results import DEFAULT_OUT
 from benchmark.api.selection import dataset_sections
-from benchmark.experiments.options import DataArguments, Options
+from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
+from benchmark.parameters import Option, command
 from benchmark.problems import BenchError, log, unknown
 from benchmark.reports import paper
 from benchmark.reports.board import Section, current, load_board
@@ -16,8 +16,8 @@ from benchmark.reports.leaderboard import write_board
 from benchmark.reports.rankings import ranking
 from benchmark.reports.summaries import summaries
 from benchmark.reports.tables import Block
+from benchmark.store.cleaning import printable
 from benchmark.store.files import OwnedFiles, owned_files
-from benchmark.store.records import printable
 from benchmark.store.results import Store
 
 
@@ -37,21 +37,17 @@ class Board:
         return [*tables, *summaries(self.sections), places]
 
 
+@command
 def leaderboard(
-    out: str | Path = DEFAULT_OUT,
+    out: Out = DEFAULT_OUT,
     *,
-    remove: str | None = None,
-    dataset: str | Path | None = None,
-    baselines: bool = True,
-    publish: str | Path | None = None,
-    strict: bool = False,
-    **data: Unpack[DataArguments],
+    remove: Annotated[str | None, Option("Delete a row's runs.", "SYSTEM")] = None,
+    dataset: Annotated[str | Path | None, Option("Remove it only here.", "NAME")] = None,
+    baselines: Annotated[bool, Option("Show the bundled baselines.")] = True,
+    publish: Annotated[str | Path | None, Option("Write a copy without text here.", "DIR")] = None,
+    **options: Unpack[TableOptions],
 ) -> Board:
-    """Rebuild the board from the store, and export it.
-
-    `remove` deletes a system's runs, on `dataset` or everywhere. `publish` writes a copy of
-    the board that holds no corpus text and no outside predictions into another folder.
-    """
+    """Rebuild the leaderboard, and export it for a paper."""
     store = Store(out)
     if not (store.root / "runs").is_dir():
         raise BenchError(f"{store.root} holds no results. `bench run` makes some; see --out.")
@@ -61,7 +57,7 @@ def leaderboard(
         raise BenchError("--publish needs a folder other than --out.")
     with owned_files(Path(publish).expanduser() if publish else store.root) as files:
         if remove:
-            _remove(store, remove, dataset, Options.of({**data, "strict": strict}))
+            _remove(store, remove, dataset, Options(options))
         sections = load_board(store, baselines and not publish)
         if publish:
             sections = [s for s in current(sections) if not s.about.get("for_trying_only")]

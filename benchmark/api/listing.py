@@ -1,17 +1,19 @@
 """`available`, behind `bench list`."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 from benchmark.corpus.dataset import DatasetFamily
-from benchmark.experiments.sweep import BUNDLED
+from benchmark.experiments.sweeps.plan_file import BUNDLED
 from benchmark.features.groups import GROUPS, NAMED_PARTS
+from benchmark.parameters import Option, command
 from benchmark.problems import BenchError, log, unknown
 from benchmark.registry import entry_points
 from benchmark.registry.models import find_model
 from benchmark.reports.tables import Block, Table
 
 Entry = dict[str, Any]
+Kind = Annotated[str | None, Option("datasets, models, features or plans.", positional=True)]
 
 
 class Available(dict[str, list[Entry]]):
@@ -42,7 +44,7 @@ def _dataset(name: str) -> Entry:
     members = found.members if isinstance(found, DatasetFamily) else {found.language: found}
     first = next(iter(members.values()))
     return {
-        "name": name + ":LANG" * isinstance(found, DatasetFamily),
+        "name": f"{name}:LANG" if isinstance(found, DatasetFamily) else name,
         "description": found.description,
         "languages": list(filter(None, members)),
         "unit": first.unit,
@@ -52,12 +54,11 @@ def _dataset(name: str) -> Entry:
 
 def _model(name: str) -> Entry:
     info = find_model(name).info
-    settings = dict(info.settings)
     return {
         "name": name,
         "description": info.description,
         "extra": info.extra,
-        "settings": settings,
+        "settings": dict(info.settings),
     }
 
 
@@ -85,8 +86,9 @@ def _plans() -> list[Entry]:
     ]
 
 
-def available(kind: str | None = None) -> Available:
-    """Datasets, models with their settings, feature parts and bundled plans."""
+@command
+def available(kind: Kind = None) -> Available:
+    """List datasets, models, features and plans."""
     kinds: dict[str, Callable[[], list[Entry]]] = {
         "datasets": lambda: _registered("dataset", _dataset),
         "models": lambda: _registered("model", _model),

@@ -2,26 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmark.experiments.planning import Task
-from benchmark.experiments.runner import Outcome
+from benchmark.experiments.planning.tasks import Task
+from benchmark.experiments.runner import Runner
 from benchmark.reports import rankings, zero_shot
 from benchmark.reports.board import sections_of
 from benchmark.reports.curves import curve_table
+from benchmark.reports.leaderboard import refresh_board
 from benchmark.reports.summaries import summaries
 from benchmark.reports.tables import MEASURES, Block, Table, percent
 from benchmark.store.records import Record, Spec
 from benchmark.store.results import Store
 
-DEFAULT_OUT = "results"
 _MOST_TABLES_IN_FULL = 3
 
 
 @dataclass(frozen=True)
 class Run:
-    """Scores are on test, from 0 to 1. After a dry run they are None."""
+    """One system's scores on test, from 0 to 1, for one seed. After a dry run they are None."""
 
     dataset: str
     system: str
@@ -62,6 +63,8 @@ class Run:
 
 @dataclass(frozen=True)
 class Results:
+    """The runs of one command, and the files that it wrote."""
+
     runs: list[Run]
     board: Path | None = None
     failures: list[dict[str, str]] = field(default_factory=list)
@@ -84,7 +87,7 @@ class Results:
         blocks = self.tables()
         if self.search:
             rows = [
-                [t["dataset"], t["system"], percent(t["dev_f1"]), "chosen" * t["won"]]
+                [t["dataset"], t["system"], percent(t["dev_f1"]), "chosen" if t["won"] else ""]
                 for t in self.search
             ]
             blocks.append(Table("Search on dev", ["Dataset", "System", "Dev F1", ""], rows))
@@ -92,13 +95,22 @@ class Results:
             rows = [[failure["run"], failure["error"]] for failure in self.failures]
             blocks.append(Table("Failed", ["Run", "Error"], rows))
         cached = sum(run.cached for run in self.runs)
-        places = [f"Leaderboard: {self.board}"] * bool(self.board)
-        places += [f"Report: {self.report}"] * bool(self.report)
+        written = {"Leaderboard": self.board, "Report": self.report}
+        places = [f"{name}: {path}" for name, path in written.items() if path]
         return [*blocks, " ".join([f"{len(self.runs)} run(s), {cached} from the store.", *places])]
 
 
-def runs_of(outcome: Outcome) -> list[Run]:
-    return [Run.of(record, record.spec.key not in outcome.trained) for record in outcome.records]
+def results_of(records: Sequence[Record], runner: Runner) -> Results:
+    """The results of a command that ran, once the board is rewritten."""
+    runs = [
+        Run.of(r, cached=not r.spec.imported and r.spec.key not in runner.trained) for r in records
+    ]
+    board, tables = refresh_board(runner.store), partial(tables_of, records, runner.store)
+    return Results(runs, board, _failures(runner), tables=tables)
+
+
+def _failures(runner: Runner) -> list[dict[str, str]]:
+    return [{"run": run, "error": error} for run, error in runner.failures.items()]
 
 
 def tables_of(records: Sequence[Record], store: Store) -> list[Block]:
@@ -115,9 +127,9 @@ def tables_of(records: Sequence[Record], store: Store) -> list[Block]:
     return [*blocks, *(matrices or summaries(sections))]
 
 
-def dry_results(tasks: Sequence[Task], is_stored: Callable[[Task], bool]) -> Results:
+def dry_results(tasks: Sequence[Task], runner: Runner) -> Results:
     runs = [
-        Run.planned(spec, is_stored(task), task.preparation.train_sentences(task.fraction))
+        Run.planned(spec, runner.is_stored(task), task.preparation.data.mean_size(task.fraction))
         for task in tasks
         for spec in task.specs
     ]
@@ -126,4 +138,4 @@ def dry_results(tasks: Sequence[Task], is_stored: Callable[[Task], bool]) -> Res
         for r in runs
     ]
     table = Table("Dry run", ["Dataset", "System", "Train", "Seed", "State"], rows)
-    return Results(runs, tables=lambda: [table])
+    return Results(runs, failures=_failures(runner), tables=lambda: [table])

@@ -2,14 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from benchmark.corpus.formats.scored import read_sides
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import entity_types, log_notes
 from benchmark.evaluation.scores import counted, evaluate
-from benchmark.experiments.options import Options, ReadArguments
+from benchmark.options import Options, ReadingOptions, Strict
+from benchmark.parameters import Option, command
 from benchmark.problems import BenchError, log
 from benchmark.reports.analyses import score_table
 from benchmark.reports.tables import Block, Strong
@@ -40,20 +41,23 @@ class Scores:
         return [score_table(title, "Type", [*self.by_type.items(), (Strong("all"), asdict(self))])]
 
 
+@command
 def score(
-    gold: str | Path,
-    predictions: str | Path | None = None,
+    gold: Annotated[str | Path, Option("The gold file.", positional=True)],
+    predictions: Annotated[
+        str | Path | None, Option("Without it, GOLD holds the predictions too.", positional=True)
+    ] = None,
     *,
-    strict: bool = False,
-    seqeval: bool = False,
-    **reading: Unpack[ReadArguments],
+    strict: Strict = False,
+    seqeval: Annotated[bool, Option("Print seqeval's own report.")] = False,
+    **options: Unpack[ReadingOptions],
 ) -> Scores:
-    """Score a prediction file. One file alone holds both gold and predicted tags."""
-    options = Options.of(reading)
+    """Score a prediction file."""
+    given = Options(options)
     lined, scored = read_sides(
-        Path(gold), Path(predictions) if predictions else None, options.reading
+        Path(gold), Path(predictions) if predictions else None, given.reading
     )
-    sides = [map_types(side, options.type_map) for side in (lined.gold, lined.predicted)]
+    sides = [map_types(side, given.type_map) for side in (lined.gold, lined.predicted)]
     strays = respellings(sides[0], entity_types(sides[1]))
     log.info("Scored as with %s", scored)
     log_notes([*lined.notes, *respelling_notes(strays)])

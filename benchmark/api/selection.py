@@ -3,14 +3,21 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated, Literal
 
-from benchmark.experiments.options import TEST_SET_OPTIONS, Options
-from benchmark.experiments.sources import find_source
 from benchmark.features.groups import DEFAULT_GROUP
+from benchmark.options import Options
+from benchmark.parameters import Option
 from benchmark.problems import BenchError, unknown
+from benchmark.registry.datasets import find_source
 from benchmark.reports.board import Row, Section, bundled_store, load_board, sections_of
-from benchmark.store.records import printable
+from benchmark.store.cleaning import printable
 from benchmark.store.results import Store
+
+DatasetName = Annotated[str | Path, Option("The dataset, or its path.", "NAME", short="-d")]
+SystemName = Annotated[str, Option("A system's name on the board.", positional=True)]
+Split = Annotated[Literal["test", "dev"], Option("The split that was predicted.")]
+Fraction = Annotated[float | str, Option("The share of train, as 0.5 or 50.", "SHARE")]
 
 
 def dataset_sections(
@@ -22,7 +29,7 @@ def dataset_sections(
         names = {find_source(dataset, options).name}
     if titled := [s for s in sections if s.title == str(dataset) != s.test_set.dataset]:
         return titled
-    wanted = ", ".join(options.label(TEST_SET_OPTIONS)), options.strict
+    wanted = ", ".join(options.labels("table").values()), options["strict"]
     found = [section for section in sections if section.test_set.dataset in names]
     exact = [s for s in found if (s.test_set.variant, s.test_set.strict) == wanted]
     return exact if exact or any(wanted) else found

@@ -5,14 +5,26 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 from benchmark.corpus.formats import stream_untagged
 from benchmark.corpus.formats.untagged import Input, Untagged, split_texts
 from benchmark.corpus.types import Sentence, Span
-from benchmark.experiments.saving import Tagger, open_saved
+from benchmark.experiments.tagger import Tagger, open_tagger
+from benchmark.options import Device, Encoding, Options
+from benchmark.parameters import Option, command
 
 _BATCH_SENTENCES = 2000
+
+
+SavedModel = Annotated[str | Path, Option("A folder written by --save.", positional=True)]
+
+
+class TaggingOptions(TypedDict, total=False):
+    input: Annotated[Input, Option("Raw text, spaced tokens or a column.", default="text")]
+    encoding: Encoding
+    device: Device
+    trust_code: Annotated[bool, Option("Load a model that holds code or a pickle.", default=False)]
 
 
 class Entity(NamedTuple):
@@ -26,6 +38,8 @@ class Entity(NamedTuple):
 
 @dataclass(frozen=True)
 class Tagged:
+    """A line of text with the entities found in it."""
+
     line: int
     text: str
     entities: list[Entity]
@@ -37,26 +51,25 @@ class Tagged:
         return {"line": self.line, "text": self.text, "entities": entities}
 
 
+@command
 def tag(
-    model: str | Path,
-    text: str | Iterable[str] | Path | None,
-    *,
-    input: Input = "text",
-    encoding: str | None = None,
-    device: str = "auto",
-    trust_code: bool = False,
+    model: SavedModel,
+    text: Annotated[str | Iterable[str] | Path | None, Option("What to tag.")],
+    **options: Unpack[TaggingOptions],
 ) -> Iterator[Tagged]:
-    """Tag with a model kept by `save`, a batch at a time.
+    """Tag text with a saved model, a batch at a time.
 
-    `text` is a string or strings, each tagged as a whole; or a `Path`, or None for standard
-    input, which are tagged line by line.
+    A string, or each of several, is tagged as a whole. A `Path`, or None for standard input, is
+    tagged line by line.
     """
+    folder, kind = Path(model).expanduser(), options.get("input", "text")
     stack = ExitStack()
-    unit, tagger = stack.enter_context(open_saved(Path(model).expanduser(), device, trust_code))
+    opened = open_tagger(folder, Options(options)["device"], options.get("trust_code", False))
+    unit, tagger = stack.enter_context(opened)
     if text is None or isinstance(text, Path):
-        batches = stream_untagged(text, unit, input, encoding)
+        batches = stream_untagged(text, unit, kind, options.get("encoding"))
     else:
-        found = split_texts([text] if isinstance(text, str) else text, unit, input, "text")
+        found = split_texts([text] if isinstance(text, str) else text, unit, kind, "text")
         batches = iter(lambda: list(islice(found, _BATCH_SENTENCES)), [])
 
     def lines() -> Iterator[Tagged]:
@@ -69,7 +82,7 @@ def tag(
 
 def _tagged(tagger: Tagger, batch: list[Untagged]) -> Iterator[Tagged]:
     with_tokens = [sentence for _, sentence in batch if sentence.tokens]
-    predictions = iter(tagger(with_tokens) if with_tokens else ())
+    predictions = iter(tagger(with_tokens))
     for text, sentence in batch:
         found = next(predictions) if sentence.tokens else ()
         entities = [_entity(text, sentence, span, confidence) for span, confidence in found]

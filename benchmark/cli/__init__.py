@@ -4,40 +4,47 @@ import gc
 import io
 import logging
 import os
+import pkgutil
 import signal
 import sys
 
 import typer
 
-from benchmark.cli import analysis, data, training
+from benchmark.cli.commands import as_command
 from benchmark.cli.output import LogHandler
 from benchmark.problems import BenchError, log
 
 USER_ERROR = 2
 
-app = typer.Typer(
-    help="Benchmark named entity recognition in low-resource languages.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for name, command in {
-    "run": training.run,
-    "curve": training.curve,
-    "sweep": training.sweep,
-    "score": analysis.score,
-    "import": data.import_,
-    "export": data.export,
-    "compare": analysis.compare,
-    "errors": analysis.errors,
-    "check": data.check,
-    "tag": data.tag,
-    "leaderboard": analysis.leaderboard,
-    "list": data.list_,
-}.items():
-    app.command(name)(command)
+COMMANDS = {
+    "run": "benchmark:run",
+    "curve": "benchmark:curve",
+    "sweep": "benchmark:sweep",
+    "score": "benchmark:score",
+    "import": "benchmark:import_predictions",
+    "export": "benchmark:export",
+    "compare": "benchmark:compare",
+    "errors": "benchmark:errors",
+    "check": "benchmark:check",
+    "tag": "benchmark.cli.tagging:tag",
+    "leaderboard": "benchmark:leaderboard",
+    "list": "benchmark:available",
+}
+
+
+def _app(first_word: str) -> typer.Typer:
+    """Only the command that is called is imported. The help needs all of them."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(help="Benchmark named entity recognition in low-resource languages.")(lambda: None)
+    for name in [first_word] if first_word in COMMANDS else COMMANDS:
+        app.command(name)(as_command(pkgutil.resolve_name(COMMANDS[name])))
+    return app
 
 
 def main() -> None:
@@ -53,7 +60,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [LogHandler()], False
     try:
-        app(prog_name="bench")
+        _app("".join(sys.argv[1:2]))(prog_name="bench")
     except (BenchError, OSError) as error:
         if os.environ.get("BENCH_TRACEBACK"):
             raise

@@ -29,12 +29,12 @@ class LogHandler(logging.Handler):
         print(_PREFIXES.get(record.levelno, "") + visible(record.getMessage()), file=sys.stderr)
 
 
-def answer(function: Callable[..., _Result], *arguments: Any, **options: Any) -> _Result:
+def answer(function: Callable[..., _Result], **options: Any) -> _Result:
     """Call an API function with a command's options, and print its result."""
     as_json = options.pop("json")
     # Whatever a plug-in or a library prints must not mix with the result.
     with redirect_stdout(sys.stderr):
-        result = function(*arguments, **options)
+        result = function(**options)
     if as_json:
         print(json.dumps(result.as_dict(), ensure_ascii=False, default=str))
     else:

@@ -36,12 +36,14 @@ class Span:
         return Span, (self.start, self.end, self.type, self.repaired)
 
 
-class Prior(NamedTuple):
-    """Another model's view of a sentence, for a CRF to add its own scores to."""
+class Vectors(NamedTuple):
+    """Numbers that an annotator gives a sentence's tokens."""
 
-    labels: tuple[str, ...]
-    scores: Any
-    """An array with a row per token and a column per label."""
+    name: str
+    values: Any
+    """An array with a row for each token."""
+    labels: tuple[str, ...] = ()
+    """If its columns are scores of BIOES labels, those labels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,14 +54,14 @@ class Sentence:
     spans: tuple[Span, ...] = ()
     pos: tuple[str, ...] | None = None
     hints: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)
-    """A value per token from name lists and other languages, by the name of the hint."""
+    """The values that annotators give its tokens, by the name of the hint."""
     group: str | None = field(default=None, compare=False, repr=False)
     """The document, when documents must stay on one side of a split."""
     line: int = field(default=0, compare=False, repr=False)
     """Where the sentence starts in its file, or 0."""
     offsets: tuple[tuple[int, int], ...] | None = field(default=None, compare=False, repr=False)
     """Each token's characters in the raw text that it was cut from, before NFC."""
-    prior: Prior | None = field(default=None, compare=False, repr=False)
+    vectors: tuple[Vectors, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.pos is not None and len(self.pos) != len(self.tokens):
@@ -77,10 +79,10 @@ class Sentence:
 
     def __reduce__(self) -> tuple[object, ...]:
         origin = self.group, self.line, self.offsets
-        return Sentence, (self.tokens, self.spans, self.pos, self.hints, *origin, self.prior)
+        return Sentence, (self.tokens, self.spans, self.pos, self.hints, *origin, self.vectors)
 
     def unlabelled(self) -> "Sentence":
-        return Sentence(self.tokens, (), self.pos, self.hints, prior=self.prior)
+        return Sentence(self.tokens, (), self.pos, self.hints, vectors=self.vectors)
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,26 @@ from pathlib import Path
 
 from benchmark.corpus import splitting
 from benchmark.corpus.alignment import read_predictions
+from benchmark.corpus.download import fetch
 from benchmark.corpus.formats import ReadOptions
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import Sentence, digest, log_notes
-from benchmark.experiments.target import Target, sentence_ids
+from benchmark.experiments.planning.description import about
+from benchmark.experiments.preparation.target import Target, sentence_ids
+from benchmark.experiments.scoring import score_run
+from benchmark.options import command_line
 from benchmark.problems import BenchError, log
+from benchmark.store.cleaning import printable
 from benchmark.store.files import locked
-from benchmark.store.records import Predictions, Record, Scored, Spec, library_versions, printable
+from benchmark.store.records import Predictions, Record, Spec, WholeRun, library_versions
 from benchmark.store.results import Store
 
 
 @dataclass(frozen=True)
 class Submission:
+    """One system's prediction files for one split and fraction."""
+
     name: str
     files: Sequence[Path]
     """One for each seed."""
@@ -35,8 +42,8 @@ def import_submission(target: Target, submission: Submission, store: Store) -> l
     if split not in target.gold:
         raise BenchError(f"{target.source.name} has no '{split}' split to score.")
     target.require_entities([(split, target.gold[split])])
-    options = target.source.options
-    reading = ReadOptions(submission.columns, options.encoding, labels=options.labels)
+    options = target.options
+    reading = ReadOptions(submission.columns, options["encoding"], labels=options["labels"])
     aligned = [_align(target, path, split, reading) for path in submission.files]
     with locked(store.root):
         test_set = target.test_set
@@ -55,13 +62,28 @@ def import_submission(target: Target, submission: Submission, store: Store) -> l
     return records
 
 
+def import_published(target: Target, store: Store) -> list[Record]:
+    """Fetch and import the predictions that were published with a dataset."""
+    source = target.source
+    if not source.dataset.published_predictions:
+        raise BenchError(f"No published predictions are known for {source.name}.")
+    given = {"published": True, "dataset": source.reference, **target.options.changed()}
+    records = []
+    for name, found in source.dataset.published_predictions.items():
+        files, command = list(map(fetch, found.files)), command_line(["import"], given)
+        records += import_submission(
+            target, Submission(name, files, command, uses=found.uses), store
+        )
+    return records
+
+
 def _merged(
     target: Target,
     submission: Submission,
     aligned: Sequence[tuple[Predictions, int]],
     earlier: Mapping[int, Record],
     store: Store,
-) -> Iterator[Scored]:
+) -> Iterator[WholeRun]:
     """Each seed's new predictions, with those that it had for the other split."""
     split = submission.split
     for seed in range(max([len(aligned), *(seed + 1 for seed in earlier)])):
@@ -78,7 +100,8 @@ def _merged(
             predictions[split], details[f"{split}_tokens_respelled"] = aligned[seed]
         if predictions:
             train = target.corpus.splits.get("train", ())
-            yield target.score(
+            yield score_run(
+                target,
                 spec,
                 predictions,
                 train_sentences=splitting.subset_size(len(train), spec.fraction) if train else None,
@@ -124,9 +147,9 @@ def _spec(target: Target, submission: Submission, seed: int) -> Spec:
         key=digest([recipe, submission.fraction, seed]),
         data_hash=target.corpus.hash,
         command=submission.command,
-        options=target.source.options.changed(),
+        options=target.options.changed(),
         resources=list(submission.uses),
-        about=target.about,
+        about=about(target),
         imported=True,
     )
 

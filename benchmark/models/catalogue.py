@@ -30,6 +30,7 @@ CRF = ModelInfo(
         "missed_cost": (0, 20),
     },
     uses_features=True,
+    accepts=("pos", "hints", "label scores"),
     releases_gil=True,
     memory_gb=0.5,
 )
@@ -41,4 +42,5 @@ CRFSUITE = ModelInfo(
     ranges={"c1": (0, 1000), "c2": (0, 1000), "iterations": (1, 100_000)},
     deterministic=True,
     uses_features=True,
+    accepts=("pos", "hints"),
 )

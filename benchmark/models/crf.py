@@ -41,24 +41,25 @@ class FeatureCRF:
             gold,
             templates_for(self.features, context.unit, train[0]),
             self.labels.allowed,
-            self._with_prior(costs[gold], train),
+            self._with_given_scores(costs[gold], train),
             self.settings,
             context.seed,
             context.progress,
         )
         context.details["features"] = self.chain.encoder.feature_count
 
-    def _with_prior(self, scores: Floats, sentences: Sequence[Sentence]) -> Floats:
-        """With transfer, the weights learn only what the source languages' CRF gets wrong."""
-        if priors := [sentence.prior for sentence in sentences if sentence.prior]:
-            theirs = np.concatenate([prior.scores for prior in priors])
-            for column, label in enumerate(priors[0].labels):
-                if label in self.labels.names:
-                    scores[:, self.labels.names.index(label)] += theirs[:, column]
+    def _with_given_scores(self, scores: Floats, sentences: Sequence[Sentence]) -> Floats:
+        """Add annotators' label scores, so that the weights learn only what those get wrong."""
+        for by_sentence in zip(*(sentence.vectors for sentence in sentences), strict=True):
+            if labels := by_sentence[0].labels:
+                theirs = np.concatenate([vectors.values for vectors in by_sentence])
+                for column, label in enumerate(labels):
+                    if label in self.labels.names:
+                        scores[:, self.labels.names.index(label)] += theirs[:, column]
         return scores
 
     def _scores(self, sentences: Sequence[Sentence]) -> Floats:
-        return self._with_prior(self.chain.scores(sentences), sentences)
+        return self._with_given_scores(self.chain.scores(sentences), sentences)
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
         lengths = [len(sentence) for sentence in sentences]

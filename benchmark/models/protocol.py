@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from benchmark.corpus.types import Sentence, Span, Unit
 
 Setting = bool | int | float | str
 Settings = Mapping[str, Setting]
+Input = Literal["pos", "hints", "label scores", "vectors"]
+"""What a sentence can carry besides its tokens. Label scores are `Vectors` that have `labels`."""
 
 
 def _ignore_progress(share: float) -> None:
@@ -17,11 +19,12 @@ def _ignore_progress(share: float) -> None:
 
 @dataclass(frozen=True)
 class Context:
-    """What a model may know about its run."""
+    """What a model may know about its run: its seed, and the corpus's unit."""
 
     seed: int = 0
     unit: Unit = "token"
     device: str = "auto"
+    """`auto`, `cpu` or `cuda`."""
     threads: int = 1
     progress: Callable[[float], None] = _ignore_progress
     """Call it now and then with the share of the training that is done, from 0 to 1."""
@@ -30,7 +33,7 @@ class Context:
 
 
 class Model(Protocol):
-    """Built with its settings as keyword arguments."""
+    """A tagger that learns. Its class is built with its settings as keyword arguments."""
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None: ...
 
@@ -82,9 +85,11 @@ class ModelInfo:
     trains: bool = True
     needs_dev: bool = False
     uses_features: bool = False
-    """It is built with `features`, the value of `--features`, and reads hints."""
+    """It is built with `features`, the value of `--features`."""
+    accepts: tuple[Input, ...] = ("pos",)
+    """An option that gives a model none of these is refused."""
     uses_pos: Callable[[Settings], bool] | bool = True
-    """Whether predicting POS for it is of any use."""
+    """Whether POS is of any use to it, with these settings."""
     saves_pickle: bool = False
     """Loading what it saved can run any code."""
     releases_gil: bool = False

@@ -1,10 +1,10 @@
-"""The one lazy registry of models and datasets: entry points, or `file.py:Name`."""
+"""The registry: the models and datasets that installed packages name, loaded on first use."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal
 
-from benchmark.problems import BenchError, unknown
+from benchmark.problems import explained, unknown
 
 Kind = Literal["model", "dataset"]
 
@@ -23,7 +23,5 @@ def is_built_in(entry: EntryPoint) -> bool:
 def load(kind: Kind, name: str) -> Any:
     if name not in entries(kind):
         raise unknown(kind, name, entries(kind))
-    try:
+    with explained(f"The {kind} '{name}' failed to load."):
         return entries(kind)[name].load()
-    except Exception as error:
-        raise BenchError(f"The {kind} '{name}' failed to load: {error!r}") from error

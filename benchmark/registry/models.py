@@ -8,11 +8,12 @@ import sys
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from benchmark.corpus.download import file_sha256
-from benchmark.models.protocol import Model, ModelInfo, Setting, Settings
-from benchmark.problems import BenchError
+from benchmark.models.protocol import Input, Model, ModelInfo, Setting, Settings
+from benchmark.parameters import split_names
+from benchmark.problems import BenchError, require_extra, unknown
 from benchmark.registry import entry_points
 from benchmark.registry.plugins import PluginFile, is_plugin
 from benchmark.registry.process import call_apart
@@ -59,6 +60,26 @@ class ModelEntry:
         return self.code.name
 
 
+def built_in_models() -> dict[str, ModelInfo]:
+    entries = entry_points.entries("model").values()
+    return {entry.name: entry.load() for entry in entries if entry_points.is_built_in(entry)}
+
+
+def find_models(models: object) -> list[ModelEntry]:
+    """The models of `--model`, or of a list. Each must have its extra installed."""
+    given = models if isinstance(models, list | tuple) else [models]
+    found = [
+        find_model(one)
+        for item in given
+        for one in (split_names(item) if isinstance(item, str | Path) else [item])
+    ]
+    if not found:
+        raise BenchError("Name at least one model. `bench list models` shows them.")
+    for model in found:
+        require_extra(model.info.extra, f"The model '{model.name}'")
+    return found
+
+
 def find_model(model: object) -> ModelEntry:
     if not isinstance(model, str):
         return _from_object(model)
@@ -90,7 +111,7 @@ def _from_object(model: object) -> ModelEntry:
     kind = model if inspect.isclass(model) else type(model)
     info = _describe(model, kind.__name__)
     pickled, code_hash = copy_of(model)
-    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    file: str = getattr(sys.modules.get(kind.__module__), "__file__", "")
     code = ModelCode(kind.__name__, pickled=pickled)
     return ModelEntry(code, None, info, code_hash, Path(file) if file else None)
 
@@ -101,7 +122,7 @@ def _can_save(model: type) -> bool:
 
 def _module_hash(name: str) -> str:
     spec = find_spec(name)
-    return file_sha256(Path(spec.origin)) if spec and Path(spec.origin or "").is_file() else ""
+    return file_sha256(Path(spec.origin)) if spec and spec.has_location and spec.origin else ""
 
 
 @dataclass(frozen=True)
@@ -118,6 +139,9 @@ def _describe(model: Any, name: str, target: str = "") -> ModelInfo:
         if not callable(getattr(model, method, None)):
             raise BenchError(f"The model {name} has no {method} method.")
     traits = {trait: getattr(model, trait) for trait in _TRAITS if hasattr(model, trait)}
+    traits["accepts"] = split_names(getattr(model, "accepts", ModelInfo.accepts))
+    for kind in set(traits["accepts"]).difference(get_args(Input)):
+        raise unknown(f"input in {name}.accepts", kind, get_args(Input))
     resources = _Declared(tuple(getattr(model, "resources", ())))
     summary = (model.__doc__ or "").strip().partition("\n")[0]
     info = ModelInfo(target, summary, str(getattr(model, "version", "1")), resources=resources)

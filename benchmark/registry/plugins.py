@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import sys
-import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
@@ -13,20 +12,11 @@ from types import ModuleType
 from typing import Any
 
 from benchmark.corpus.types import digest
-from benchmark.problems import BenchError, unknown
+from benchmark.problems import BenchError, explained, unknown
 
 
 def is_plugin(name: str) -> bool:
     return name.endswith(".py") or name.rpartition(":")[0].endswith(".py")
-
-
-def describe_failure(error: BaseException) -> str:
-    """An exception in one line, with the last place outside the installed libraries."""
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = str(Path(__file__).parents[1])
-    users = [f for f in frames if "-packages" not in f.filename and not f.filename.startswith(ours)]
-    place = "".join(f" at {last.filename}:{last.lineno}" for last in (users or frames)[-1:])
-    return f"{type(error).__name__}{place}: {error}"
 
 
 @dataclass(frozen=True)
@@ -89,11 +79,8 @@ class PluginFile:
     def _execute(self, module_name: str, stem: str, source: str) -> None:
         module = sys.modules[module_name] = ModuleType(module_name)
         module.__file__ = str(Path(self.folder) / f"{stem}.py")
-        try:
+        with explained(f"{stem}.py failed to load."):
             exec(compile(source, module.__file__, "exec"), vars(module))
-        except Exception as error:
-            del sys.modules[module_name]
-            raise BenchError(f"{stem}.py failed to load. {describe_failure(error)}") from error
 
 
 def _is_installed(name: str, folder: Path) -> bool:

@@ -18,8 +18,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from benchmark.problems import BenchError, log
-from benchmark.registry.plugins import describe_failure
+from benchmark.problems import BenchError, describe_failure, log
 
 _T = TypeVar("_T")
 _SECONDS_TO_EXIT = 5

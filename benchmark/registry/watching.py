@@ -52,7 +52,7 @@ class FileWatch:
     def _note(self, given: object, writing: bool = False) -> None:
         if not isinstance(given, str | bytes | os.PathLike):
             return
-        path = Path(os.path.abspath(os.fsdecode(given)))  # noqa: PTH100 - links stay as named
+        path = Path(os.path.abspath(os.fsdecode(given)))
         if is_library(path) or path.is_relative_to(self._scratch):
             return
         if writing:

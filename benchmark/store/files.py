@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -12,9 +12,22 @@ from typing import Any
 from benchmark.corpus.download import file_sha256
 from benchmark.problems import BenchError, log
 
+Files = Mapping[str, bytes]
+"""Contents by relative path."""
+
 _MANIFEST = ".bench-files.json"
 _LOCK = ".bench.lock"
 _DRAFT = ".bench-{}.tmp"
+
+
+def files_of(path: Path) -> list[Path]:
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+
+
+def read_files(path: Path) -> dict[str, bytes]:
+    """A file, or a folder's files, by paths that start with its own name."""
+    path = path.absolute()
+    return {file.relative_to(path.parent).as_posix(): file.read_bytes() for file in files_of(path)}
 
 
 def write_atomically(path: Path, content: bytes) -> None:

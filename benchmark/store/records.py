@@ -1,12 +1,11 @@
 """A run's record, and its stored form: three JSON lines, from the lightest to the heaviest."""
 
 import json
-import math
 import platform
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -14,11 +13,9 @@ from typing import Any
 
 from benchmark.corpus.types import Span
 from benchmark.evaluation.scores import Evaluation, Score, SpanLists
-from benchmark.store.secrets import hide, secrets_in
 
 FORMAT = 1
 
-_USERS_TEXT = ("system", "model", "command", "settings", "options", "resources")
 _LIBRARIES = {
     "benchmark": "nerbench",
     "numpy": "numpy",
@@ -42,12 +39,14 @@ class TestSet:
 
     @property
     def title(self) -> str:
-        notes = ", ".join(filter(None, [self.variant, "strict" * self.strict]))
+        notes = ", ".join(filter(None, [self.variant, "strict" if self.strict else ""]))
         return f"{self.dataset} ({notes})" if notes else self.dataset
 
 
 @dataclass(frozen=True)
 class Spec:
+    """What is known of a run before it is trained."""
+
     test_set: TestSet
     system: str
     model: str
@@ -55,7 +54,7 @@ class Spec:
     fraction: float
     seed: int
     recipe: str
-    """Hashes all that decides the predictions, but for fraction and seed."""
+    """A hash of all that decides the predictions, but for fraction and seed."""
     key: str
     data_hash: str
     command: str
@@ -74,6 +73,8 @@ class Spec:
 
 @dataclass(frozen=True)
 class Record:
+    """A finished run: its spec, scores and times."""
+
     spec: Spec
     scores: Mapping[str, Mapping[str, Score]]
     """By split, then by type."""
@@ -106,7 +107,7 @@ class Predictions:
 
 
 @dataclass(frozen=True)
-class Scored:
+class WholeRun:
     """All that is stored of a run. Evaluations and predictions are by split."""
 
     record: Record
@@ -132,41 +133,6 @@ def record_line(record: Record) -> bytes:
     values = asdict(record)
     del values["file"]
     return _line({"format": FORMAT, **values})
-
-
-def printable(text: str) -> str:
-    """The bytes of a file name that is not UTF-8 become escapes, which any file can hold."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def fit_to_show(value: Any, secrets: list[str]) -> Any:
-    """A value as strict JSON can hold it, without secrets. NaN and infinity become None."""
-    if hasattr(value, "tolist"):  # NumPy's and torch's numbers and arrays.
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {printable(str(key)): fit_to_show(item, secrets) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [fit_to_show(item, secrets) for item in value]
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, int):
-        return int(value)
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    return hide(printable(str(value)), secrets)
-
-
-def shown(record: Record) -> Record:
-    """A record without what no page or export may hold, whichever release stored it."""
-    spec, secrets = record.spec, secrets_in(record.spec.settings)
-    test_set = replace(
-        spec.test_set,
-        dataset=printable(spec.test_set.dataset),
-        variant=printable(spec.test_set.variant),
-    )
-    texts = {name: fit_to_show(getattr(spec, name), secrets) for name in _USERS_TEXT}
-    spec = replace(spec, test_set=test_set, **texts)
-    return replace(record, spec=spec, details=fit_to_show(record.details, secrets))
 
 
 def parse_record(line: bytes) -> Record:
@@ -196,7 +162,9 @@ def parse_counts(line: bytes, record: Record) -> dict[str, Evaluation]:
 
 def span_rows(spans: Sequence[Span]) -> list[list[Any]]:
     """`[start, end, type]`, and `true` after it if the span was repaired."""
-    return [[s.start, s.end, s.type] + [True] * s.repaired for s in spans]
+    return [
+        [s.start, s.end, s.type, True] if s.repaired else [s.start, s.end, s.type] for s in spans
+    ]
 
 
 def predictions_line(predictions: Mapping[str, Predictions]) -> bytes:

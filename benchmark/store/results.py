@@ -17,9 +17,10 @@ from benchmark.corpus.types import Corpus, Sentence, Span, digest
 from benchmark.evaluation.scores import Evaluation
 from benchmark.problems import BenchError, log
 from benchmark.store import records
+from benchmark.store.cleaning import shown
 from benchmark.store.files import locked, write_atomically
 from benchmark.store.opened import agreeing, content_hash
-from benchmark.store.records import Predictions, Record, Scored, Spec
+from benchmark.store.records import Predictions, Record, Spec, WholeRun
 
 _RUN_FILE = re.compile(r"([0-9a-f]{8})-([0-9a-f]{20})-[0-9a-f]{8}\.jsonl\.gz")
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)
@@ -32,7 +33,7 @@ def _packed(record: Record, counts: bytes, predictions: bytes) -> bytes:
     return gzip.compress(content, compresslevel=5, mtime=0)
 
 
-def _detail_lines(run: Scored) -> tuple[bytes, bytes]:
+def _detail_lines(run: WholeRun) -> tuple[bytes, bytes]:
     return records.counts_line(run.evaluations), records.predictions_line(run.predictions)
 
 
@@ -69,7 +70,7 @@ class Store:
         write_atomically(path, _packed(record, counts, predictions))
         if self._by_key is not None:
             self._by_key.setdefault(record.spec.key, []).append(path)
-        return records.shown(replace(record, file=path))
+        return shown(replace(record, file=path))
 
     def _read(self, path: Path) -> Record | None:
         try:
@@ -81,7 +82,7 @@ class Store:
                 log.warning("Skipped the damaged record %s (%s).", path, error)
                 self._named_as_damaged.add(path)
             return None
-        return records.shown(replace(record, file=path)) if path == self.path(record.spec) else None
+        return shown(replace(record, file=path)) if path == self.path(record.spec) else None
 
     def records(
         self, test_hashes: Collection[str] | None = None, or_since: float = math.inf
@@ -112,7 +113,7 @@ class Store:
                 return record
         return None
 
-    def save(self, run: Scored) -> Record:
+    def save(self, run: WholeRun) -> Record:
         return self._write(run.record, *_detail_lines(run))
 
     def save_again(self, record: Record, spec: Spec) -> Record:
@@ -120,7 +121,7 @@ class Store:
         renewed = replace(record, spec=spec, stored_at=time.time())
         return self._write(renewed, *self._lines(record.file)[1:])
 
-    def replace(self, old: Iterable[Record], new: Sequence[Scored] = ()) -> list[Record]:
+    def replace(self, old: Iterable[Record], new: Sequence[WholeRun] = ()) -> list[Record]:
         """Remove and store runs in one step: it is written down first, and then carried out."""
         changes = {record.file.name: "" for record in old if record.file}
         for run in new:
@@ -130,7 +131,7 @@ class Store:
             self._finish_replacing()
             write_atomically(self.root / _PENDING, json.dumps(changes).encode())
             self._finish_replacing()
-        return [records.shown(replace(r.record, file=self.path(r.record.spec))) for r in new]
+        return [shown(replace(r.record, file=self.path(r.record.spec))) for r in new]
 
     def held(self) -> AbstractContextManager[None]:
         """No row is replaced inside this block. A folder that is read-only needs no lock."""

@@ -4,8 +4,8 @@ import unicodedata
 import pytest
 
 import benchmark
-from benchmark.experiments.options import Options
-from benchmark.experiments.sources import find_source, registered
+from benchmark.options import Options
+from benchmark.registry.datasets import find_source, registered
 
 
 def test_pins_are_those_of_the_reference_list(shared):

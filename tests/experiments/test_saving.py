@@ -9,9 +9,9 @@ import pytest
 
 import benchmark
 from benchmark import BenchError
-from benchmark.experiments.options import Options
-from benchmark.experiments.sources import find_source
-from benchmark.experiments.target import Target
+from benchmark.experiments.preparation.target import Target
+from benchmark.options import Options
+from benchmark.registry.datasets import find_source
 from benchmark.store.results import Store
 from support import MEMORY, bench, command, plugin, write_splits
 
@@ -34,7 +34,9 @@ def test_the_seed_best_on_dev_is_saved_and_tags_as_it_was_scored(hard, here, sto
     assert len({run.dev_f1 for run in runs}) == 3
     store = Store("results")
     (record,) = (record for record in store.records() if record.spec.seed == best.seed)
-    texts = [" ".join(s.tokens) for s in Target(find_source(hard, Options())).gold["test"]]
+    texts = [
+        " ".join(s.tokens) for s in Target(find_source(hard, Options()), Options()).gold["test"]
+    ]
     tagged = [list(line.sentence.spans) for line in benchmark.tag("model", texts, input="tokens")]
     assert tagged == store.predictions(record)["test"].spans
 

@@ -4,15 +4,12 @@ import pytest
 
 from benchmark import BenchError, Context, Sentence, Span
 from benchmark.evaluation.scores import evaluate
-from benchmark.experiments.naming import RowNames
-from benchmark.experiments.systems import find_systems
-from benchmark.experiments.validation import checked_spans
+from benchmark.experiments.execution.validation import checked_spans
 from benchmark.models.protocol import Confident
 from benchmark.registry import entry_points
-from benchmark.store.results import Store
+from benchmark.registry.models import find_models
 from support import made_up
 
-NAMES = RowNames(Store("none"))
 TRAIN, TEST = made_up(80), made_up(20, seed=2)
 UNSEEN_TYPE = Sentence(("Ọdún", "Egúngún", "dé"), (Span(0, 2, "EVENT"),))
 DEV = [*made_up(12, seed=1), UNSEEN_TYPE]
@@ -33,8 +30,9 @@ def quick_settings(name, folder):
 
 
 def fitted(system):
-    model = system.build()
-    model.fit(TRAIN if system.model.info.trains else [], DEV, Context(seed=1, device="cpu"))
+    build, trains = system
+    model = build()
+    model.fit(TRAIN if trains else [], DEV, Context(seed=1, device="cpu"))
     return model
 
 
@@ -45,12 +43,18 @@ def predicted(model, sentences):
 
 @pytest.fixture(scope="module", params=list(entry_points.entries("model")))
 def system(request, tmp_path_factory):
+    """A function that makes an unfitted model, and whether that model trains."""
     try:
-        find_systems(request.param, "CF", None, None, NAMES)
+        (entry,) = find_models(request.param)
     except BenchError as missing_extra:
         pytest.skip(str(missing_extra))
-    settings = quick_settings(request.param, tmp_path_factory.mktemp("encoder"))
-    return find_systems(request.param, "CF", settings, None, NAMES)[0]
+    settings = {
+        **entry.info.settings,
+        **quick_settings(entry.name, tmp_path_factory.mktemp("encoder")),
+    }
+    if entry.info.uses_features:
+        settings["features"] = "CF"
+    return lambda: entry.code.build(settings), entry.info.trains
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +80,8 @@ def test_it_predicts_the_same_alone_and_in_a_batch(model):
 
 def test_it_survives_save_and_load(system, model, tmp_path):
     model.save(tmp_path)
-    loaded = system.build()
+    build, _ = system
+    loaded = build()
     loaded.load(tmp_path, Context(device="cpu"))
     assert predicted(loaded, [*TEST, UNSEEN_TYPE]) == predicted(model, [*TEST, UNSEEN_TYPE])
 

@@ -8,11 +8,11 @@ import pytest
 
 import benchmark
 from benchmark import features
+from benchmark.annotators.pipeline import annotator_class
+from benchmark.annotators.pos import PosTagger
 from benchmark.corpus.types import digest
-from benchmark.experiments import helpers
 from benchmark.features.encoder import FeatureEncoder
 from benchmark.features.groups import templates_for
-from benchmark.models.pos_tagger import PosTagger
 from benchmark.registry.models import find_model
 from benchmark.store.results import Store
 from support import ROOT, made_up, write
@@ -54,14 +54,16 @@ def test_features(sample):
 
 def test_pos_tagger(sample):
     tagged = PosTagger.train(sample[:60]).annotate(sample[60:])
-    check("pos", helpers.VERSIONS["pos"], [s.pos for s in tagged])
+    check("pos", annotator_class("pos").version, [s.pos for s in tagged])
 
 
 def test_gazetteer(here):
     (here / "names.tsv").write_text("Ilé Ifẹ̀\tLOC\nÈkó\tLOC\nAdé\tPER\n", "utf-8")
-    check("gazetteer", helpers.VERSIONS["gazetteer"], predictions("crf", gazetteer="names.tsv"))
+    check(
+        "gazetteer", annotator_class("gazetteer").version, predictions("crf", gazetteer="names.tsv")
+    )
 
 
 def test_transfer(here):
     source = write(here / "s.txt", made_up(40))
-    check("transfer", helpers.VERSIONS["transfer"], predictions("crf", transfer_from=source))
+    check("transfer", annotator_class("transfer").version, predictions("crf", transfer_from=source))

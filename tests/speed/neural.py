@@ -20,14 +20,14 @@ from torch import nn
 from torch.nn.utils import rnn
 
 from benchmark.corpus.types import entity_types
-from benchmark.experiments.options import Options
-from benchmark.experiments.preparation import Preparation
-from benchmark.experiments.sources import find_source
-from benchmark.experiments.target import Target
+from benchmark.experiments.preparation.inputs import Preparation
+from benchmark.experiments.preparation.target import Target
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.neural import catalogue
 from benchmark.models.neural.encoders import DILATIONS
 from benchmark.models.protocol import Context
+from benchmark.options import Options
+from benchmark.registry.datasets import find_source
 
 SETTINGS = catalogue.IDCNN_CRF.settings
 HIDDEN, BATCH_SIZE = SETTINGS["hidden"], SETTINGS["batch_size"]
@@ -181,9 +181,9 @@ def measure(name, train, test, threads):
 
 
 def yoruba():
-    target = Target(find_source("yoruba", Options()))
-    [fit] = Preparation(target, wants_pos=True).fits(1.0, seed=0, needs_dev=True)
-    return fit.train, fit.inputs[0]["test"]
+    target = Target(find_source("yoruba", Options()), Options())
+    [(train, _, [to_tag])] = Preparation([target], wants_pos=True).inputs(1.0, seed=0)
+    return train, to_tag["test"]
 
 
 def main():

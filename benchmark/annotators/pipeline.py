@@ -1,0 +1,44 @@
+"""What happens to a sentence before a model sees it, in `run`, `--save` and `tag` alike."""
+
+import pkgutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from benchmark.annotators.protocol import Annotator
+from benchmark.corpus.diacritics import Diacritics, change_diacritics
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.types import Sentence
+from benchmark.options import DECLARED
+
+OPTION_OF_KIND = {
+    found.option.annotator.partition(":")[0]: name
+    for name, found in DECLARED.items()
+    if found.option.annotator
+}
+"""An annotator's kind is the name of its module."""
+
+
+def annotator_class(kind: str) -> type[Annotator]:
+    target = DECLARED[OPTION_OF_KIND[kind]].option.annotator
+    found: type[Annotator] = pkgutil.resolve_name(f"{__package__}.{target}")
+    return found
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    diacritics: Diacritics
+    keeps_pos: bool
+    annotators: Mapping[str, Annotator]
+    """By kind."""
+    seconds: float = 0.0
+    """What the annotators took to fit."""
+
+    def prepare(
+        self, sentences: Sequence[Sentence], diacritics: Diacritics | None = None
+    ) -> Sentences:
+        sentences = change_diacritics(sentences, diacritics or self.diacritics)
+        if not self.keeps_pos:
+            sentences = [s if s.pos is None else replace(s, pos=None) for s in sentences]
+        for annotator in self.annotators.values():
+            sentences = annotator.annotate(sentences)
+        return tuple(sentences)

@@ -1,0 +1,90 @@
+"""The POS tagger: the feature CRF over plain labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from benchmark.annotators.other_data import credit, usable
+from benchmark.annotators.protocol import Annotator, Material, Request
+from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.download import fetch
+from benchmark.corpus.formats import read_pos
+from benchmark.corpus.types import Sentence, Unit, digest
+from benchmark.features.groups import DEFAULT_GROUP, templates_for
+from benchmark.problems import BenchError
+
+if TYPE_CHECKING:
+    from benchmark.models.chain import Chain
+
+
+@dataclass(frozen=True)
+class PosTagger(Annotator):
+    version = "1"
+    gives = ("pos",)
+
+    chain: "Chain"
+    tags: list[str]
+
+    @staticmethod
+    def is_wanted(value: str) -> bool:
+        return value == "predict"
+
+    @classmethod
+    def material(cls, request: Request) -> Material:
+        source = request.find_pos_source()
+        if request.unit != "token":
+            raise BenchError("--pos predict works on words, and this corpus is character-level.")
+        pins = [pin.sha256 for pin in source.files]
+        inputs = [
+            pins,
+            digest([s.tokens for s in request.held_out()]),
+            request.options["diacritics"],
+        ]
+        return Material(inputs, f"POS from {source.name}", [credit(source.name, source)])
+
+    @classmethod
+    def fit(cls, request: Request) -> Self:
+        source = request.find_pos_source()
+        sentences = [sentence for pin in source.files for sentence in read_pos(fetch(pin))]
+        if not (kept := usable(sentences, source.name, request.held_out(), request.unit)):
+            raise BenchError(f"All of {source.name} is in the target's dev and test text.")
+        return cls.train(change_diacritics(kept, request.options["diacritics"]))
+
+    @classmethod
+    def train(cls, sentences: Sequence[Sentence], unit: Unit = "token") -> Self:
+        import numpy as np
+
+        from benchmark.models.chain import ChainSettings, train_chain
+
+        tags, gold = np.unique([tag for s in sentences for tag in s.pos or ()], return_inverse=True)
+        chain = train_chain(
+            sentences,
+            gold.astype(np.int64),
+            templates_for(DEFAULT_GROUP, unit, Sentence(())),
+            np.ones((len(tags) + 1,) * 2, bool),
+            1 - np.eye(len(tags), dtype=np.float32)[gold],
+            ChainSettings(epochs=6, rate=0.2, dropout=0.3, lexical_dropout=0.2),
+        )
+        return cls(chain, tags.tolist())
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        import numpy as np
+
+        from benchmark.linear_chain import kernel, labels
+
+        lengths = [len(sentence) for sentence in sentences]
+        transitions = self.chain.transitions
+        allowed = np.ones(transitions.shape, bool)
+        path = kernel.best_paths(self.chain.scores(sentences), lengths, transitions, allowed)
+        tagged = labels.names_by_sentence(self.tags, path, lengths)
+        return [replace(s, pos=pos) for s, pos in zip(sentences, tagged, strict=True)]
+
+    def save(self, folder: Path) -> None:
+        self.chain.save(folder, self.tags)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        from benchmark.models.chain import Chain
+
+        return cls(*Chain.load(folder))

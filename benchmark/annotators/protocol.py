@@ -1,0 +1,76 @@
+"""What an annotator is, and what it may know of the corpus that it annotates."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from benchmark.corpus.dataset import PosSource
+from benchmark.corpus.source import Source
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.types import Sentence, Unit
+from benchmark.models.protocol import Input
+from benchmark.options import Options
+
+
+@dataclass(frozen=True)
+class Request:
+    """A target as annotators see it. They learn only from what `other_data.usable` lets through."""
+
+    name: str
+    language: str | None
+    unit: Unit
+    types: Sequence[str]
+    type_map: Mapping[str, str]
+    options: Options
+    held_out: Callable[[], Sentences]
+    """Dev and test, without labels."""
+    text: Callable[[], Sentences]
+    """Every sentence, without labels."""
+    find_sources: Callable[[Sequence[str]], list[Source]]
+    find_pos_source: Callable[[], PosSource]
+
+
+@dataclass(frozen=True)
+class Material:
+    """What an annotator would learn from."""
+
+    inputs: object
+    """JSON values that cover all of it by content. They are its key in the cache."""
+    resource: str
+    """How a row of the board names it."""
+    credits: Sequence[Mapping[str, str]] = ()
+    """The name, licence and citation of each corpus in it."""
+
+
+class Annotator(ABC):
+    """Stored runs import its module too, so it imports heavy libraries only to fit or load."""
+
+    version: ClassVar[str]
+    """Part of every key that uses it: raise it when its annotations change."""
+    gives: ClassVar[tuple[Input, ...]]
+
+    @staticmethod
+    def is_wanted(value: Any) -> bool:
+        """Whether this value of its option switches it on."""
+        return bool(value)
+
+    @classmethod
+    @abstractmethod
+    def material(cls, request: Request) -> Material: ...
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, request: Request) -> Self: ...
+
+    @abstractmethod
+    def annotate(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+        """The sentences with more POS, hints or vectors, each of which depends on it alone."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: Path) -> Self: ...

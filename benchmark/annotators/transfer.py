@@ -1,0 +1,130 @@
+"""Other languages' labels, as a list of names and as a CRF that the target's CRF builds on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from benchmark.annotators.name_list import NameList
+from benchmark.annotators.other_data import credit, require_entities, unmatched_types, usable
+from benchmark.annotators.protocol import Annotator, Material, Request
+from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.source import Source
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.type_names import map_types
+from benchmark.corpus.types import UNSPLIT, Sentence, Unit, Vectors, digest
+from benchmark.models.catalogue import CRF
+from benchmark.models.protocol import Context
+from benchmark.problems import BenchError, log
+
+if TYPE_CHECKING:
+    from benchmark.models.crf import FeatureCRF
+
+_OPTION = "--transfer-from"
+_SCORE_WEIGHT = 0.85
+# Word pairs seldom cross languages, and would be most of the weights.
+_SOURCE_FEATURES = "CF-conjunctions"
+# Many corpora need few epochs and little dropout; a small source gets the usual epochs.
+_SOURCE_SETTINGS = {"dropout": 0.1, "lexical_dropout": 0.1}
+_FEWEST_EPOCHS = 3
+_TOKENS_TO_SEE = 2_000_000
+
+
+def _sources(request: Request) -> list[Source]:
+    """The named corpora, less the target and, out of a set, all in the target's language."""
+    sources = [
+        source
+        for source in request.find_sources(request.options["transfer_from"])
+        if source.name != request.name
+        and not (source.from_a_set and source.dataset.language == request.language is not None)
+    ]
+    if not sources:
+        raise BenchError(f"{_OPTION} names no corpus but those of {request.name} itself.")
+    return sorted(sources, key=lambda source: source.content_hash)
+
+
+def _train_split(source: Source, request: Request) -> Sentences:
+    corpus = source.read()
+    if corpus.unit != request.unit:
+        raise BenchError(
+            f"{_OPTION}: {source.name} is {corpus.unit}-level, "
+            f"but {request.name} is {request.unit}-level."
+        )
+    return map_types(corpus.splits.get("train") or corpus.splits[UNSPLIT], request.type_map)
+
+
+def _source_crf(tokens: int = 1) -> "FeatureCRF":
+    from benchmark.models.crf import FeatureCRF
+
+    epochs = min(int(CRF.settings["epochs"]), max(_FEWEST_EPOCHS, _TOKENS_TO_SEE // tokens))
+    settings: dict[str, Any] = {**CRF.settings, **_SOURCE_SETTINGS, "epochs": epochs}
+    return FeatureCRF(_SOURCE_FEATURES, **settings)
+
+
+@dataclass(frozen=True)
+class Transfer(Annotator):
+    version = "2"
+    gives = ("hints", "label scores")
+
+    names: NameList
+    crf: "FeatureCRF"
+
+    @classmethod
+    def material(cls, request: Request) -> Material:
+        sources = _sources(request)
+        hashes = [source.content_hash for source in sources]
+        text = digest([sentence.tokens for sentence in request.text()])
+        names = sources[0].name if len(sources) == 1 else f"{len(sources)} other corpora"
+        return Material(
+            [hashes, text, request.type_map, request.options["diacritics"], request.unit],
+            f"labels of {names}",
+            [credit(source.name, source.dataset) for source in sources],
+        )
+
+    @classmethod
+    def fit(cls, request: Request) -> Self:
+        log.info("Learning from the other corpora, once for %s.", request.name)
+        read = [(source, _train_split(source, request)) for source in _sources(request)]
+        # The target's train split is barred too, since a point of a curve lacks some of it.
+        theirs = [sentence for _, sentences in read for sentence in sentences]
+        kept = usable(theirs, _OPTION, request.text(), request.unit)
+        kept_ids = set(map(id, kept))
+        for source, sentences in read:
+            if not source.from_a_set:  # A set such as masakhaner:all may well hold the target.
+                require_entities([s for s in sentences if id(s) in kept_ids], source.name, _OPTION)
+        require_entities(kept, ",".join(request.options["transfer_from"]), _OPTION)
+        unmatched_types(_OPTION, kept, request.name, request.types)
+        return cls.train(change_diacritics(kept, request.options["diacritics"]), request.unit)
+
+    @classmethod
+    def train(cls, sentences: Sequence[Sentence], unit: Unit) -> Self:
+        names = [(s.tokens[e.start : e.end], e.type) for s in sentences for e in s.spans]
+        words = Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
+        words -= Counter(chain.from_iterable(tokens for tokens, _ in names))
+        labelled = [Sentence(s.tokens, s.spans) for s in sentences if s.spans]
+        crf = _source_crf(sum(map(len, labelled)))
+        crf.fit(labelled, (), Context(unit=unit))
+        return cls(NameList.learn(names, words), crf)
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        scores = _SCORE_WEIGHT * self.crf.chain.scores(sentences)
+        labels = tuple(self.crf.labels.names)
+        bounds = pairwise(accumulate(map(len, sentences), initial=0))
+        added = (Vectors("source-crf", scores[first:end], labels) for first, end in bounds)
+        hints = self.names.hints(sentences, "names")
+        return [
+            replace(sentence, hints=own_hints, vectors=(*sentence.vectors, own_scores))
+            for sentence, own_hints, own_scores in zip(sentences, hints, added, strict=True)
+        ]
+
+    def save(self, folder: Path) -> None:
+        self.names.save(folder)
+        self.crf.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        crf = _source_crf()
+        crf.load(folder, Context())
+        return cls(NameList.load(folder), crf)

@@ -1,0 +1,117 @@
+"""A job: one fit and its predictions. It touches neither store nor network."""
+
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.types import Span
+from benchmark.experiments.execution.validation import checked_spans
+from benchmark.models.protocol import Context, Saveable, Settings
+from benchmark.problems import BenchError, explained
+from benchmark.registry.models import ModelCode
+from benchmark.registry.watching import FileWatch
+from benchmark.store.cleaning import fit_to_show
+from benchmark.store.files import Files, read_files
+from benchmark.store.records import library_versions
+from benchmark.store.secrets import hide, secrets_in
+
+
+@dataclass(frozen=True)
+class Job:
+    code: ModelCode
+    settings: Settings
+    context: Context
+    train: Sentences
+    dev: Sentences
+    to_tag: Sequence[Mapping[str, Sentences]]
+    """For each target, its sentences by split, without their labels."""
+    save: bool = False
+    carried: Mapping[str, Files] = field(default_factory=dict)
+    """What file settings name, for a worker that does not share our disk."""
+    gpus: int = 0
+    """How many GPUs the runs on a machine share."""
+    gpu: int | None = None
+    """The one that its worker chose, where there are several."""
+
+
+@dataclass(frozen=True)
+class JobResult:
+    spans: list[dict[str, list[tuple[Span, ...]]]]
+    train_seconds: float
+    details: list[dict[str, Any]]
+    """For each target."""
+    versions: dict[str, str]
+    saved: Files
+    opened: Mapping[str, str]
+
+
+def run_job(job: Job, progress: Callable[[float], None]) -> JobResult:
+    """Run a job in this process, which for a user's model is one of its own."""
+    try:
+        with (
+            explained(f"The model {job.code.name} failed."),
+            tempfile.TemporaryDirectory() as folder,
+        ):
+            return _run(job, replace(job.context, progress=progress), Path(folder))
+    except BenchError as error:
+        if secrets := secrets_in(job.settings):  # The cause's own text may repeat one.
+            raise BenchError(hide(str(error), secrets)) from None
+        raise
+
+
+def _run(job: Job, context: Context, scratch: Path) -> JobResult:
+    paths = {}
+    for setting, files in job.carried.items():
+        for name, content in files.items():
+            (scratch / setting / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / setting / name).write_bytes(content)
+            paths[setting] = str(scratch / setting / Path(name).parts[0])
+    watch = None if job.code.is_ours else FileWatch()
+    if job.gpu is not None:
+        import torch
+
+        torch.cuda.set_device(job.gpu)
+    if not job.code.is_ours:
+        _seed_libraries(job)
+    model = job.code.build({**job.settings, **paths})
+    started = time.perf_counter()
+    model.fit(list(job.train), list(job.dev), context)
+    seconds = time.perf_counter() - started
+    after_fit = dict(context.details)
+    spans, details = [], []
+    for by_split in job.to_tag:
+        context.details.clear()
+        context.details.update(after_fit)
+        found = {}
+        for split, sentences in by_split.items():
+            output = model.predict(list(sentences))
+            found[split] = checked_spans(output, sentences, job.code.name, split)
+            if split == "test":
+                details.append(fit_to_show(context.details, secrets_in(job.settings)))
+        spans.append(found)
+    saved = {}
+    if job.save:
+        assert isinstance(model, Saveable)
+        (folder := scratch / "saved" / "model").mkdir(parents=True)
+        model.save(folder)
+        saved = read_files(folder)
+    opened = watch.opened() if watch else {}
+    return JobResult(spans, seconds, details, library_versions(), saved, opened)
+
+
+def _seed_libraries(job: Job) -> None:
+    """So that a user's model repeats itself even if it ignores the context's seed."""
+    import numpy as np
+
+    job.code.load()  # It may import torch.
+    random.seed(job.context.seed)
+    np.random.seed(job.context.seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(job.context.seed)
+        torch.set_num_threads(job.context.threads)

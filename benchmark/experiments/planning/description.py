@@ -1,0 +1,46 @@
+"""What a run's record tells its readers: facts about the dataset, and a command that repeats it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from benchmark.experiments.planning.systems import System
+from benchmark.experiments.preparation.inputs import Preparation
+from benchmark.experiments.preparation.target import Target
+from benchmark.options import DECLARED, command_line
+from benchmark.registry.datasets import find_pos_source
+
+
+def about(target: Target) -> dict[str, Any]:
+    dataset = target.source.dataset
+    is_usual = not target.test_set.variant and not target.test_set.strict
+    citations = [dataset.citation, dataset.predicts_pos and find_pos_source(dataset).citation]
+    return {
+        "remark": dataset.remark,
+        "for_trying_only": dataset.for_trying_only,
+        "licence": dataset.licence,
+        "citations": list(filter(None, citations)),
+        "published": [asdict(score) for score in dataset.published_scores if is_usual],
+        "test_sentences": len(target.gold["test"]),
+    }
+
+
+def repeating_command(
+    system: System, preparation: Preparation, fraction: float, seed: int, threads: int
+) -> str:
+    """The command that makes this run, and those of the seeds before it."""
+    dataset = ",".join(target.source.reference for target in preparation.targets)
+    if system.model.reference is None:
+        return f"benchmark.run({dataset!r}, model={system.model.name})"
+    runs_once = system.model.info.deterministic and fraction == 1
+    options = {
+        "dataset": dataset,
+        "model": system.model.reference,
+        "features": system.features,
+        "set": system.changed_settings,
+        **preparation.options.changed(),
+        "name": system.given_name,
+        "fractions": f"{fraction * 100:g}%" if fraction != 1 else None,
+        "seeds": None if runs_once or seed + 1 == DECLARED["seeds"].default else seed + 1,
+        "threads": None if threads == DECLARED["threads"].default else threads,
+    }
+    return command_line(["run" if fraction == 1 else "curve"], options)

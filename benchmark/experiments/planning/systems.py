@@ -1,0 +1,115 @@
+"""A system: a model with its features and settings, and its name on the board."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from benchmark.corpus.download import file_sha256
+from benchmark.corpus.types import digest
+from benchmark.experiments.planning.naming import RowNames
+from benchmark.experiments.planning.settings import resolve_settings, settings_by_model
+from benchmark.features import groups
+from benchmark.models.protocol import Input, Setting, Settings
+from benchmark.options import Options
+from benchmark.parameters import Names, split_names
+from benchmark.problems import BenchError
+from benchmark.registry.hub import hub_revision
+from benchmark.registry.models import ModelEntry, find_models
+from benchmark.store.files import files_of
+from benchmark.store.secrets import without_secrets
+
+
+@dataclass(frozen=True)
+class System:
+    model: ModelEntry
+    features: str | None
+    settings: Settings
+    given_name: str | None
+    label: str
+    """The model's name on the board."""
+    origin: str
+    """What tells a user's class from others of its name."""
+
+    @property
+    def arguments(self) -> Settings:
+        """What the model's class is built with."""
+        return {**self.settings, "features": self.features} if self.features else self.settings
+
+    @cached_property
+    def shown_settings(self) -> dict[str, Setting]:
+        return without_secrets(self.settings)
+
+    @cached_property
+    def changed_settings(self) -> list[str]:
+        defaults = without_secrets(self.model.info.settings)
+        return [f"{k}={value}" for k, value in self.shown_settings.items() if value != defaults[k]]
+
+    def name(self, options: Options) -> str:
+        labels = options.labels("row")
+        source = labels.pop("train_on", None)  # Each source of a zero-shot run has its own row.
+        pieces = [self.label, self.features, *self.changed_settings, *labels.values()]
+        return ":".join(filter(None, [*([self.given_name] if self.given_name else pieces), source]))
+
+    @cached_property
+    def accepts(self) -> set[Input]:
+        """What the model accepts, less POS if these features or settings make no use of it."""
+        info = self.model.info
+        uses_pos = info.uses_pos(self.settings) if callable(info.uses_pos) else info.uses_pos
+        if self.features:
+            uses_pos = groups.uses_pos(self.features)
+        return {kind for kind in info.accepts if uses_pos or kind != "pos"}
+
+    @property
+    def uses_device(self) -> bool:
+        """Whether the device and the number of threads can change its predictions."""
+        return bool(self.model.info.extra) or not self.model.code.is_ours
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """The settings that name a file or folder here."""
+        keys = self.model.info.path_settings
+        texts = {k: os.path.expanduser(str(value)) for k, value in self.settings.items() if value}
+        if not self.model.code.is_ours:  # A user's model need not say which settings are files.
+            keys = (*keys, *(key for key, text in texts.items() if os.path.isfile(text)))
+        return {key: Path(texts[key]) for key in keys if os.path.exists(texts.get(key, ""))}
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of everything about the model that can change its predictions."""
+        model = self.model
+        settings: dict[str, object] = dict(self.shown_settings)
+        for key in set(model.info.hub_settings) - set(self.files):
+            settings[key] = [settings[key], hub_revision(str(settings[key]))]
+        for key, path in self.files.items():
+            settings[key] = {str(f.relative_to(path)): file_sha256(f) for f in files_of(path)}
+        parts = self.features and groups.named_parts(self.features)
+        return digest([[model.name, model.info.version, model.code_hash], parts, settings])
+
+
+def find_systems(
+    models: object,
+    features: Names,
+    options: Options,
+    names: RowNames,
+    candidates: Callable[[Mapping[str, Any]], Iterable[Mapping[str, Any]]] = lambda given: [given],
+) -> list[list[System]]:
+    """For each model and feature group, a system for each of the `candidates` of its settings."""
+    entries, name = find_models(models), options["name"]
+    systems = []
+    for model, given in zip(entries, settings_by_model(entries, options["settings"]), strict=True):
+        label, origin = names.of(model)
+        choices = [resolve_settings(model, settings) for settings in candidates(given)]
+        for group in _feature_groups(model, features):
+            systems.append([System(model, group, one, name, label, origin) for one in choices])
+    if name is not None and (len(systems) > 1 or not name.strip()):
+        raise BenchError("--name names one system: give one model and one feature group.")
+    return systems
+
+
+def _feature_groups(model: ModelEntry, features: Names) -> list[str | None]:
+    if not model.info.uses_features:
+        return [None]
+    return list(dict.fromkeys(map(groups.canonical, split_names(features) or [""])))

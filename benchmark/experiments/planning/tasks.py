@@ -1,0 +1,142 @@
+"""A task: one system trained on one selection with one seed, for a run on each of its targets."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from benchmark.annotators.pipeline import OPTION_OF_KIND
+from benchmark.corpus.types import digest
+from benchmark.experiments.execution.choice import Execution
+from benchmark.experiments.planning.description import about, repeating_command
+from benchmark.experiments.planning.systems import System
+from benchmark.experiments.preparation.inputs import Preparation, preparations
+from benchmark.experiments.preparation.target import Target
+from benchmark.features import groups
+from benchmark.parameters import flag
+from benchmark.problems import BenchError
+from benchmark.registry.models import built_in_models
+from benchmark.store.records import Spec
+
+_ISOLATION_VERSION = "1"
+"""In the keys of users' models: raise it when the way that they are run changes."""
+
+
+@dataclass(frozen=True)
+class Task:
+    system: System
+    preparation: Preparation
+    fraction: float
+    seed: int
+    threads: int
+    recipes: Sequence[str]
+    """For each target, a hash of all that decides the predictions but fraction and seed."""
+    listed: bool = True
+    """Whether its runs go on the board."""
+    command: str | None = None
+    """For runs that no `bench run` repeats."""
+
+    @property
+    def label(self) -> str:
+        spec = self.specs[0]
+        return f"{spec.system} on {spec.test_set.title}, {self.fraction:.0%}, seed {self.seed}"
+
+    @cached_property
+    def specs(self) -> list[Spec]:
+        """The description of its run on each target."""
+        system, preparation, info = self.system, self.preparation, self.system.model.info
+        fraction, seed = self.fraction, self.seed
+        selections = (
+            [] if fraction == 1 else preparation.data.select(fraction, seed, info.needs_dev)
+        )
+        resources = [*preparation.resources, *info.resources(system.settings)]
+        if system.features and "pos" in system.accepts and preparation.pos == "none":
+            resources.append("without POS")
+        command = self.command or repeating_command(
+            system, preparation, fraction, seed, self.threads
+        )
+        return [
+            Spec(
+                test_set=target.test_set,
+                system=system.name(preparation.options),
+                model=system.label,
+                features=system.features,
+                fraction=fraction,
+                seed=seed,
+                recipe=recipe,
+                key=digest([recipe, fraction, seed, *selections]),
+                data_hash=target.corpus.hash,
+                command=command,
+                settings={"version": info.version, **system.shown_settings},
+                options={**preparation.options.changed(), "pos": preparation.pos},
+                resources=resources,
+                about=about(target),
+                deterministic=info.deterministic,
+                listed=self.listed,
+                origin=system.origin,
+            )
+            for target, recipe in zip(preparation.targets, self.recipes, strict=True)
+        ]
+
+
+def plan_tasks(
+    targets: Sequence[Target],
+    systems: Sequence[System],
+    fractions: Sequence[float],
+    seeds: Sequence[int],
+    execution: Execution,
+    on_error: Callable[[System, BenchError], None] | None = None,
+) -> Iterator[Task]:
+    """With `on_error`, a system that cannot run is left out instead of stopping the rest."""
+    # Tasks that share a preparation stay together, so that it is held only for a while.
+    for with_pos, without in zip(
+        preparations(targets, True), preparations(targets, False), strict=True
+    ):
+        for system in systems:
+            preparation, info = with_pos if "pos" in system.accepts else without, system.model.info
+            threads = preparation.options["threads"] if system.uses_device else 1
+            try:
+                _check(system, preparation)
+                recipes = _recipes(system, preparation, threads, execution)
+            except BenchError as error:
+                if on_error is None:
+                    raise
+                on_error(system, error)
+                continue
+            for fraction in fractions if info.trains else [1.0]:
+                for seed in seeds[:1] if info.deterministic and fraction == 1 else seeds:
+                    yield Task(system, preparation, fraction, seed, threads, recipes)
+
+
+def _recipes(
+    system: System, preparation: Preparation, threads: int, execution: Execution
+) -> list[str]:
+    seen = preparation.identity(system.model.info.needs_dev)
+    shared = [seen, system.identity, preparation.options["strict"], threads]
+    if system.uses_device and execution.device_kind != "cpu":
+        shared.append(execution.device_kind)
+    if not system.model.code.is_ours:
+        shared.append(_ISOLATION_VERSION)
+    return [digest([target.corpus.hash, *shared]) for target in preparation.targets]
+
+
+def _check(system: System, preparation: Preparation) -> None:
+    """Refuse a run whose score would mean nothing, or whose model would ignore an option."""
+    first = preparation.targets[0]
+    for target in preparation.targets:
+        target.require_entities(target.gold.items())
+    if system.model.info.trains:
+        first.require_entities(("train", train) for train in preparation.data.trains)
+    if system.features and groups.needs_pos(system.features) and preparation.pos == "none":
+        raise BenchError(
+            f"--features {system.features} needs POS, and {first.source.name} has none in this "
+            "run. Use WIF or CF, a file with a POS column, or --pos predict with --language."
+        )
+    for annotation in preparation.annotations:
+        gives = set(annotation.annotator.gives)
+        if not gives & system.accepts:
+            takers = [name for name, info in built_in_models().items() if gives & set(info.accepts)]
+            raise BenchError(
+                f"{flag(OPTION_OF_KIND[annotation.kind])} gives {' and '.join(sorted(gives))}, "
+                f"which {system.label} does not accept. It applies to {' and '.join(takers)}, "
+                "and to a model of your own that lists them in `accepts`."
+            )

@@ -1,0 +1,1 @@
+"""From a corpus to the sentences that a model trains and predicts on."""

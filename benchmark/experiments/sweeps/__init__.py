@@ -1,0 +1,1 @@
+"""Whole studies from plan files."""

@@ -1,0 +1,206 @@
+"""The options that commands share. Each is declared here and nowhere else."""
+
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypedDict
+
+from benchmark.corpus.diacritics import Diacritics
+from benchmark.corpus.formats import ReadOptions
+from benchmark.corpus.splitting import BY_SENTENCE
+from benchmark.corpus.types import Unit
+from benchmark.parameters import Names, Option, flag, parameters_of, split_names
+from benchmark.problems import BenchError
+
+DEFAULT_OUT = "results"
+
+Pos = Literal["file", "predict", "none"]
+GivenSettings = Mapping[str, Any] | Iterable[str] | None
+Progress = Callable[[int, int, float], None]
+
+
+def _renamings(given: Names | Mapping[str, str]) -> tuple[str, ...]:
+    """`--map` as sorted `OLD=NEW` texts."""
+    if isinstance(given, Mapping):
+        return tuple(sorted(f"{old}={new}" for old, new in given.items()))
+    pairs = {}
+    for pair in split_names(given):
+        old, _, new = (piece.strip() for piece in pair.partition("="))
+        if not old or not new:
+            raise BenchError(f"--map takes OLD=NEW, such as DATE=MISC or DATE=O, not '{pair}'.")
+        pairs[old] = new
+    return _renamings(pairs)
+
+
+def _path(given: str | Path) -> str:
+    return str(Path(given))
+
+
+def _list_of_names(text: str, placeholder: str, **more: Any) -> Option:
+    return Option(text, placeholder, (), "row", split_names, **more)
+
+
+Out = Annotated[str | Path, Option("The folder of results.", "DIR", DEFAULT_OUT)]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option("Where neural models run.", "", "auto")]
+Encoding = Annotated[str | None, Option("The files' encoding, if it is not UTF-8.", "NAME")]
+Strict = Annotated[bool, Option("Drop entities with an illegal tag sequence.", default=False)]
+DataDir = Annotated[
+    str | Path | None,
+    Option("Your own copy of the dataset: a folder or a file.", "PATH", parse=_path),
+]
+
+
+class ReadingOptions(TypedDict, total=False):
+    """How files are read."""
+
+    columns: Annotated[
+        str | None,
+        Option(
+            "Columns in order (token,pos,_,tag), or by name (tag=NE).", "ROLES", changes="table"
+        ),
+    ]
+    encoding: Encoding
+    sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME", changes="table")]
+    labels: Annotated[str | None, Option("Names of integer tags: a list, or a file.", "NAMES")]
+    unit: Annotated[Unit | None, Option("With character, words are split up.", changes="table")]
+    map: Annotated[
+        Names | Mapping[str, str] | None,
+        Option("Rename a type; OLD=O drops it.", "OLD=NEW", (), "table", _renamings, repeats=True),
+    ]
+
+
+class DataOptions(ReadingOptions, total=False):
+    """Which sentences a dataset has, and how they are split."""
+
+    data_dir: DataDir
+    group: Annotated[
+        str | None,
+        Option("Split by these documents, or by sentences.", "COLUMN|sentence", changes="table"),
+    ]
+    folds: Annotated[
+        int | None, Option("Cross-validate in K folds.", "K", changes="table", limits=(2, 1000))
+    ]
+
+
+class TableOptions(DataOptions, total=False):
+    """All that makes a table of the board."""
+
+    strict: Strict
+
+
+class PreparationOptions(TableOptions, total=False):
+    """The tokens, POS and labels that a model gets."""
+
+    language: Annotated[str | None, Option("The corpus's language, in ISO 639-3 (yor).", "CODE")]
+    pos: Annotated[
+        Pos | None, Option("Where POS comes from.", changes="row", annotator="pos:PosTagger")
+    ]
+    diacritics: Annotated[
+        Diacritics | None, Option("Change the marks of all text.", default="keep", changes="row")
+    ]
+    test_diacritics: Annotated[Diacritics | None, Option("The same for test alone.", changes="row")]
+    train_on: Annotated[
+        Names | None, _list_of_names("Train on each of these instead (zero-shot).", "DATASETS")
+    ]
+
+
+class InputOptions(PreparationOptions, total=False):
+    """All that a model gets. An annotator is listed here, by the option that switches it on."""
+
+    transfer_from: Annotated[
+        Names | None,
+        _list_of_names("Also learn from these corpora.", "DATASETS", annotator="transfer:Transfer"),
+    ]
+    gazetteer: Annotated[
+        Names | None,
+        _list_of_names("A list of names.", "FILE", annotator="gazetteer:Gazetteer", repeats=True),
+    ]
+
+
+class StudyOptions(InputOptions, total=False):
+    """What `run` and `curve` share with a study in a plan."""
+
+    seeds: Annotated[int, Option("The number of seeds.", "N", 3)]
+    settings: Annotated[
+        GivenSettings,
+        Option("A model's setting.", "[MODEL.]KEY=VALUE", flag="--set", repeats=True),
+    ]
+    name: Annotated[str | None, Option("The system's name on the board.", "NAME")]
+    threads: Annotated[int, Option("Threads for each neural run.", "N", 1)]
+
+
+class ExecutionOptions(TypedDict, total=False):
+    """Where and how runs happen."""
+
+    out: Out
+    jobs: Annotated[int | None, Option("Runs at once. Default: as cores and memory allow.", "N")]
+    device: Device
+    cluster: Annotated[str | None, Option("Run on this Dask scheduler.", "ADDRESS")]
+    force: Annotated[bool, Option("Train again, and let --save replace a model.", default=False)]
+    dry_run: Annotated[bool, Option("List the runs, and train nothing.", default=False)]
+    progress: Annotated[
+        Progress | None, Option("Is told the runs done, all runs, and the share of the work done.")
+    ]
+
+
+class RunOptions(StudyOptions, ExecutionOptions, total=False):
+    """Every shared option."""
+
+
+DECLARED = parameters_of(RunOptions)
+_OF_INPUTS = parameters_of(InputOptions)
+
+
+class Options(dict[str, Any]):
+    """The shared options by name: each in one spelling, and at its default if it was not given."""
+
+    def __init__(self, given: Mapping[str, Any] = {}) -> None:
+        for name, (_, _, option, default) in DECLARED.items():
+            if (value := given.get(name)) is None:
+                value = default
+            self[name] = option.parse(value) if option.parse and value != default else value
+        if self["test_diacritics"] == self["diacritics"]:
+            self["test_diacritics"] = None
+        if self["train_on"] and (self["transfer_from"] or self["folds"]):
+            raise BenchError("--train-on cannot be combined with --transfer-from or --folds.")
+
+    def but(self, **changes: Any) -> "Options":
+        return Options(self | changes)
+
+    @property
+    def reading(self) -> ReadOptions:
+        reading = ReadOptions(**{field.name: self[field.name] for field in fields(ReadOptions)})
+        return replace(reading, group=None) if reading.group == BY_SENTENCE else reading
+
+    @property
+    def type_map(self) -> dict[str, str]:
+        return dict(pair.split("=", 1) for pair in self["map"])
+
+    def changed(self) -> dict[str, Any]:
+        """The options of a model's input that are off their defaults, as JSON values."""
+        return {
+            name: ",".join(self[name]) if isinstance(self[name], tuple) else self[name]
+            for name, parameter in _OF_INPUTS.items()
+            if self[name] != parameter.default
+        }
+
+    def labels(self, changes: Literal["table", "row"]) -> dict[str, str]:
+        """The changed options that make a table or a row, as its title shows them."""
+        return {
+            name: f"{flag(name)[2:]}={value}"
+            for name, value in self.changed().items()
+            if DECLARED[name].option.changes == changes
+        }
+
+
+def command_line(words: Iterable[str], options: Mapping[str, Any]) -> str:
+    """The `bench` command with these options. A list repeats one; None and False leave it out."""
+    words = ["bench", *words]
+    for name, value in options.items():
+        for one in value if isinstance(value, list) else [value]:
+            if one is True:
+                words.append(flag(name))
+            elif one is not None and one is not False:
+                words += [flag(name), str(one)]
+    return shlex.join(words)

@@ -1,0 +1,107 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+import benchmark
+from benchmark import Sentence, Span
+from benchmark.annotators.transfer import Transfer
+from support import made_up, write_splits
+
+PLANTED = Sentence(
+    ("Ìyá", "àgbà", "rí", "Zúbéérù", "lẹ́bàá", "odò", "ńlá", "náà", "láàárọ̀", "yìí", "."),
+    (Span(3, 4, "PER"),),
+)
+_RESPELLED = "IYA agba ri Zubeeru lebaa odo nla naa laaaro yii !"
+RESPELLED = replace(PLANTED, tokens=tuple(_RESPELLED.split()))
+SPLIT = [replace(PLANTED, tokens=PLANTED.tokens[:5]), Sentence(PLANTED.tokens[5:])]
+ENGLISH = [
+    Sentence(("we", "met", name, "on", day), (Span(2, 3, "PER"),))
+    for name in ("Anna", "Adé")
+    for day in ("Monday", "Friday")
+]
+
+
+def names(seed, count=150):
+    """Names whose spelling tells nothing of their type."""
+    chance = random.Random(seed)
+    return {
+        kind: ["".join(chance.choices("bdfgklmnaeiou", k=7)).title() for _ in range(count)]
+        for kind in ("PER", "LOC")
+    }
+
+
+@pytest.mark.parametrize(
+    "copies", [[PLANTED], [RESPELLED], SPLIT], ids=["same", "spelled", "split"]
+)
+def test_a_planted_test_sentence_never_enters(here, copies, monkeypatch):
+    write_splits(here / "target", train=made_up(20), test=[PLANTED])
+    write_splits(here / "source", train=ENGLISH + copies, test=ENGLISH)
+    monkeypatch.setenv("BENCH_CACHE", str(here / "cache"))
+    learnt, train = [], Transfer.train
+    monkeypatch.setattr(Transfer, "train", lambda s, unit: learnt.extend(s) or train(s, unit))
+    benchmark.run("target", seeds=1, transfer_from="source")
+    assert learnt == ENGLISH
+    (run,) = benchmark.run("target", "lookup", train_on="source").runs
+    assert (run.train_sentences, run.f1) == (len(ENGLISH), 0)
+
+
+def test_transfer_and_gazetteers_teach_names_that_train_lacks(here):
+    known = names(0)
+    write_splits(here / "target", train=made_up(60, 1, known), test=made_up(60, 2, known))
+    listed = [(name, kind) for kind in known for name in known[kind]]
+    source = [Sentence(("about", name, "today"), (Span(1, 2, kind),)) for name, kind in listed]
+    write_splits(here / "source", train=source, test=ENGLISH)
+    (here / "names.tsv").write_text("".join(f"{n}\t{k}\n" for n, k in listed), "utf-8")
+
+    def f1(**options):
+        return benchmark.run("target", seeds=1, **options).runs[0].f1
+
+    assert f1() < 0.75
+    assert f1(transfer_from="source") > 0.95
+    assert f1(gazetteer="names.tsv") > 0.95
+    curve = benchmark.curve("target", transfer_from="source", fractions="30,100", seeds=1)
+    assert "transfer saves at least 70%" in curve.board.read_text("utf-8")
+    (here / "names.tsv").write_text("Nobody\tPER\n", "utf-8")
+    assert f1(gazetteer="names.tsv") < 0.75
+
+
+def test_all_leaves_out_the_targets_own_language(here):
+    def resource(sources):
+        return benchmark.run("yoruba-sample", transfer_from=sources, dry_run=True).runs[0].uses[-1]
+
+    assert resource("masakhaner:all,masakhaner2:all") == f"labels of {9 + 19} other corpora"
+    assert resource("masakhaner:yor") == "labels of masakhaner:yor"
+
+
+def test_zero_shot_trains_each_source_once_and_maps_its_types(here, caplog):
+    words = {"a": "one two", "b": "uno dos", "c": "eins zwei", "d": "un deux"}
+    for name, filler in words.items():
+        kind = {"a": "PERSON", "b": "NAME"}.get(name, "PER")
+        parts = [
+            [Sentence(("Adé", f"{word}{name * 9}"), (Span(0, 1, kind),))] for word in filler.split()
+        ]
+        write_splits(here / name, train=parts[0], test=parts[1])
+    fits = here / "fits"
+
+    class Counting:
+        deterministic = True
+
+        def fit(self, train, dev, context):
+            fits.write_text(fits.read_text() + "x" if fits.exists() else "x")
+            self.kind = train[0].spans[0].type
+
+        def predict(self, sentences):
+            return [[(0, 1, self.kind)] for _ in sentences]
+
+    results = benchmark.run("c,d", Counting, train_on="a,b", map="PERSON=PER", jobs=1)
+    assert fits.read_text() == "xx"
+    assert [(r.dataset, r.system[-1], r.f1) for r in results.runs] == [
+        ("c", "a", 1),
+        ("d", "a", 1),
+        ("c", "b", 0),
+        ("d", "b", 0),
+    ]
+    assert "b has types that c lacks: NAME" in caplog.text
+    assert "| a | 100.0 | 100.0 |" in results.board.read_text("utf-8")
+    assert len(list(here.glob("results/plots/zero-shot-*.png"))) == 1
