@@ -59,6 +59,7 @@ def _dataset(language: str, *, first: bool) -> Dataset:
     }
     scores = zip(_PUBLISHED_SYSTEMS, _PUBLISHED_F1[language], strict=True) if first else ()
     origin = f"by Adelani et al. ({2021 if first else 2022})"
+    pretrained = origin, "pretrained encoder"
     source = pos_source(language)
     return Dataset(
         description=f"MasakhaNER {'1.0' if first else '2.0'} news, {language}",
@@ -72,9 +73,7 @@ def _dataset(language: str, *, first: bool) -> Dataset:
         predicts_pos=first and source is not None,
         published_scores=tuple(PublishedScore(name, f1, _PUBLISHED_IN) for name, f1 in scores),
         published_predictions={
-            system: PublishedPredictions(
-                files, (origin, *["pretrained encoder"] * (system != _NO_ENCODER))
-            )
+            system: PublishedPredictions(files, (origin,) if system == _NO_ENCODER else pretrained)
             for system, files in predictions.items()
             if files
         },

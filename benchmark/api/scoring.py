@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
+from benchmark.corpus.formats.schema import option
 from benchmark.corpus.formats.scored import read_sides
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
@@ -17,6 +18,8 @@ from benchmark.reports.tables import Block, Strong
 
 @dataclass(frozen=True)
 class Scores:
+    """Exact-match micro scores, with the counts of entities behind them."""
+
     precision: float
     recall: float
     f1: float
@@ -36,7 +39,7 @@ class Scores:
     def blocks(self) -> list[Block]:
         if self.seqeval:
             return [*self.seqeval.split("\n")]
-        title = "Exact-match scores" + ", strict" * self.strict
+        title = "Exact-match scores, strict" if self.strict else "Exact-match scores"
         return [score_table(title, "Type", [*self.by_type.items(), (Strong("all"), asdict(self))])]
 
 
@@ -48,15 +51,24 @@ def score(
     seqeval: bool = False,
     **reading: Unpack[ReadArguments],
 ) -> Scores:
-    """Score a prediction file. One file alone holds both gold and predicted tags."""
+    """Score a prediction file. One file alone holds both gold and predicted tags.
+
+    Args:
+        gold: The file with the right tags.
+        predictions: A system's file for the same sentences, in the same order.
+        strict: Drop entities whose tag sequence is illegal, where conlleval repairs them.
+        seqeval: Also make seqeval's own report.
+        **reading: How to read the files, such as `columns`, `labels` and `map`.
+    """
     options = Options.of(reading)
-    lined, scored = read_sides(
+    aligned, columns = read_sides(
         Path(gold), Path(predictions) if predictions else None, options.reading
     )
-    sides = [map_types(side, options.type_map) for side in (lined.gold, lined.predicted)]
+    sides = [map_types(side, options.type_map) for side in (aligned.gold, aligned.predicted)]
     strays = respellings(sides[0], entity_types(sides[1]))
+    scored = option("columns", columns)
     log.info("Scored as with %s", scored)
-    log_notes([*lined.notes, *respelling_notes(strays)])
+    log_notes([*aligned.notes, *respelling_notes(strays)])
     expected, found = ([s.spans for s in map_types(side, strays)] for side in sides)
     evaluation = evaluate(expected, found, strict=strict)
     if not evaluation.total.gold:

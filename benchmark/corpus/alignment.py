@@ -1,35 +1,24 @@
 """An outside system's predictions, laid over our sentences for `bench import`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import cache
 from pathlib import Path
 
-from benchmark.corpus.formats.files import Records, candidates_of, narrowed, open_file, parse
-from benchmark.corpus.formats.lineup import fold, line_up, other_text, unpaired
-from benchmark.corpus.formats.options import DEFAULTS, ReadOptions
-from benchmark.corpus.formats.prediction import Candidate, as_option, choose_prediction
-from benchmark.corpus.formats.records import UNKNOWN_TOKEN, field_text, record_mentions
-from benchmark.corpus.formats.sentences import build, gc_paused
-from benchmark.corpus.formats.tagged import Tagged
-from benchmark.corpus.formats.text import file_name, quoted
-from benchmark.corpus.matching import match_mentions, squeeze
-from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
-from benchmark.corpus.types import Note, Sentence, Span, Unit
+from benchmark.corpus.formats.catalogue import open_file
+from benchmark.corpus.formats.entries import UNKNOWN_TOKEN, Entries, mentions_of
+from benchmark.corpus.formats.lineup import Aligned, fold, line_up, other_text, unpaired
+from benchmark.corpus.formats.prediction import read_prediction
+from benchmark.corpus.formats.schema import DEFAULTS, ReadOptions, Schema, option
+from benchmark.corpus.formats.sentences import Built, gc_paused
+from benchmark.corpus.formats.text import quoted
+from benchmark.corpus.matching import match_mentions
+from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, squeeze, token_offsets
+from benchmark.corpus.type_names import map_types
+from benchmark.corpus.types import Note, Sentence, Unit
 from benchmark.problems import BenchError
 
 _SAME_TEXT_RATIO = 0.7
-
-
-@dataclass(frozen=True)
-class Aligned:
-    spans: list[tuple[Span, ...]]
-    """For each gold sentence."""
-    unmatched: list[tuple[str, ...]]
-    """For each gold sentence, the types of the predictions that fit no range of its tokens."""
-    respelled: int
-    notes: list[Note]
 
 
 @gc_paused()
@@ -42,29 +31,20 @@ def read_predictions(
     type_map: Mapping[str, str] | None = None,
 ) -> Aligned:
     """Read tags, character offsets or entity strings, in gold's order or by sentence id."""
-    options = replace(options, group=None)
-    source = open_file(path, options, "predicted")
-    rename = (type_map or {}).get
+    file = open_file(path, replace(options, group=None), "predicted")
+    renamed = type_map or {}
 
-    @cache
-    def read(field: Candidate) -> Aligned:
-        one = narrowed(source, field)
-        if isinstance(one, Records) and one.keys.layers[0] in one.keys.mentions:
-            aligned = _align_mentions(one, gold, ids, unit)
+    def read(schema: Schema) -> Aligned:
+        if isinstance(file.contents, Entries) and schema.offsets:
+            aligned = _align_mentions(file.contents, schema, gold, ids, unit)
         else:
-            aligned = _align_tags(parse(one, options, "predicted"), gold, ids, unit, options.labels)
-        return replace(
-            aligned,
-            spans=[
-                tuple(replace(s, type=rename(s.type, s.type)) for s in x) for x in aligned.spans
-            ],
-            unmatched=[tuple(rename(kind, kind) for kind in kinds) for kinds in aligned.unmatched],
-        )
+            aligned = _align_tags(file.read(schema, allow_iob1=False), gold, ids, unit)
+        return replace(aligned, predicted=map_types(aligned.predicted, renamed))
 
-    expected = [sentence.spans for sentence in gold]
-    chosen = choose_prediction(candidates_of(source), lambda field: (expected, read(field).spans))
-    note = Note("scored", file_name(path), f"scored as with {as_option(f'pred={chosen.label}')}")
-    return replace(read(chosen), notes=[note, *read(chosen).notes])
+    aligned, columns = read_prediction(file.survey, read)
+    lost = [tuple(renamed.get(kind, kind) for kind in kinds) for kinds in aligned.unmatched]
+    note = Note("scored", file.name, f"scored as with {option('columns', columns)}")
+    return replace(aligned, unmatched=lost or [()] * len(gold), notes=[note, *aligned.notes])
 
 
 def _order(
@@ -91,58 +71,48 @@ def _order(
     return [found[name] for name in ids]
 
 
-def _align_tags(
-    tagged: Tagged, gold: Sequence[Sentence], ids: Sequence[str], unit: Unit, labels: str | None
-) -> Aligned:
-    built = build(tagged, labels, allow_iob1=False)
-    has_text = tagged.tokens.distinct() != {UNKNOWN_TOKEN}
-    places = [f"{tagged.name}:{line}" for line in tagged.lines]
-    order = _order(tagged.ids or [None] * len(places), places, ids, has_text=has_text)
+def _align_tags(built: Built, gold: Sequence[Sentence], ids: Sequence[str], unit: Unit) -> Aligned:
+    parsed = built.parsed
+    has_text = parsed.tokens.distinct() != {UNKNOWN_TOKEN}
+    places = [f"{parsed.name}:{line}" for line in parsed.lines]
+    order = _order(parsed.ids or [None] * len(places), places, ids, has_text=has_text)
     predicted = [built.layers[0][index] for index in order]
-    lined = line_up(gold, predicted, tagged.name, by_character=unit == "character" and has_text)
-    return Aligned(
-        [sentence.spans for sentence in lined.predicted],
-        [()] * len(gold),
-        lined.respelled if has_text else 0,
-        built.notes + (lined.notes if has_text else []),
-    )
+    aligned = line_up(gold, predicted, parsed.name, unit == "character" and has_text)
+    if not has_text:
+        return Aligned(aligned.gold, aligned.predicted, built.notes)
+    return replace(aligned, notes=built.notes + aligned.notes)
 
 
 def _align_mentions(
-    source: Records, gold: Sequence[Sentence], ids: Sequence[str], unit: Unit
+    contents: Entries, schema: Schema, gold: Sequence[Sentence], ids: Sequence[str], unit: Unit
 ) -> Aligned:
-    keys, records = source.keys, list(source.records)
-    places = [record.place for record in records]
-    given = [field_text(record, keys.id) for record in records]
-    order = _order(given, places, ids, has_text=keys.text is not None)
-    spans, unmatched, notes = [], [], []
-    respelled = 0
-    for number, (sentence, index) in enumerate(zip(gold, order, strict=False), 1):
-        record = records[index]
-        mentions = record_mentions(record, keys.layers[0], keys)
+    entries = list(contents.all)
+    places = [entry.place for entry in entries]
+    given = [entry.text(schema.id) for entry in entries]
+    order = _order(given, places, ids, has_text=schema.text is not None)
+    if len(order) != len(gold):
+        raise unpaired(places[min(len(gold), len(places) - 1)], len(order), len(gold))
+    predicted, unmatched = [], []
+    for number, (sentence, index) in enumerate(zip(gold, order, strict=True), 1):
+        entry, spelled = entries[index], sentence.tokens
+        mentions = mentions_of(entry, schema.layers[0], schema)
         text, offsets = join_tokens(sentence.tokens, unit)
-        written = record.fields.get(keys.text or "")
+        written = entry.get(schema.text)
         if isinstance(written, str) and written != text:
             located = _locate(sentence.tokens, written)
             needs_offsets = any(mention.offsets for mention in mentions)
             if (needs_offsets and not located) or not _is_same_text(written, text):
-                raise other_text(record.place, f"sentence {number}", written, text)
+                raise other_text(entry.place, f"sentence {number}", written, text)
             if located:
-                text, offsets = written, located
-                spelled = sentence_at(text, offsets).tokens
-                respelled += sum(a != b for a, b in zip(spelled, sentence.tokens, strict=True))
+                text, offsets, spelled = written, located, sentence_at(written, located).tokens
         found, lost = match_mentions(sentence.tokens, text, offsets, mentions)
-        spans.append(found)
+        predicted.append(Sentence(spelled, found, line=entry.line))
         unmatched.append(lost)
-    if len(order) != len(gold):
-        raise unpaired(places[min(len(gold), len(places) - 1)], len(order), len(gold))
+    aligned = line_up(gold, predicted, contents.name, by_character=False)
     if lost_at := [places[index] for index, lost in zip(order, unmatched, strict=True) if lost]:
         message = "entities that fit no free range of tokens count as false positives"
-        notes.append(Note("unmatched", lost_at[0], message, sum(map(len, unmatched))))
-    if respelled:
-        message = "tokens spelled otherwise than in gold"
-        notes.append(Note("respelled", source.name, message, respelled))
-    return Aligned(spans, unmatched, respelled, notes)
+        aligned.notes.append(Note("unmatched", lost_at[0], message, sum(map(len, unmatched))))
+    return replace(aligned, unmatched=unmatched)
 
 
 def _is_same_text(written: str, text: str) -> bool:

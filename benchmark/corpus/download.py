@@ -3,11 +3,11 @@
 import hashlib
 import logging
 import os
-import re
 import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
 
@@ -42,7 +42,13 @@ def fetch(pin: PinnedFile) -> Path:
     if target.is_file() and file_sha256(target) == pin.sha256:
         return target
     base = os.environ.get("BENCH_MIRROR") or _GITHUB
+    if base.startswith("file:"):
+        from urllib.request import url2pathname
+
+        base = url2pathname(urlsplit(base).path)
     address = f"{base.rstrip('/')}/{pin.path}"
+    if "://" not in address:
+        address = str(Path(address).expanduser())
     pauses = list(_PAUSES_SECONDS)
     while True:
         try:
@@ -62,25 +68,13 @@ def _retrieve(address: str, sha256: str, target: Path) -> None:
     import pooch  # Slow to import, and most runs find their files in the cache.
 
     pooch.get_logger().setLevel(logging.WARNING)
-    download = _copy if _is_local(address) else pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+    download = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS) if "://" in address else _copy
     target.parent.mkdir(parents=True, exist_ok=True)
     pooch.retrieve(address, sha256, target.name, target.parent, downloader=download)
 
 
-def _is_local(address: str) -> bool:
-    return address.startswith("file:") or "://" not in address
-
-
-def _local_path(address: str) -> Path:
-    from urllib.request import url2pathname
-
-    if address.startswith("file:"):
-        return Path(url2pathname(re.sub("^file:(//(localhost)?)?", "", address)))
-    return Path(address).expanduser()
-
-
 def _copy(source: str, target: str, _: object) -> None:
-    shutil.copyfile(_local_path(source), target)
+    shutil.copyfile(source, target)
 
 
 def _diagnose(error: Exception, address: str) -> tuple[str, bool]:
@@ -105,13 +99,9 @@ def _diagnose(error: Exception, address: str) -> tuple[str, bool]:
             return "no connection; check the network", True
         case exceptions.RequestException():
             return str(error), False
-        case OSError() if (
-            _is_local(address)
-            and error.filename == str(_local_path(address))
-            and not error.filename2
-        ):
+        case OSError(filename=source, filename2=None) if source == address:
             return f"the mirror's file cannot be read ({error.strerror})", False
         case OSError():
             reason = error.strerror or error
             return f"{cache_folder()} cannot be written ({reason}); BENCH_CACHE moves it", False
-    return "it lacks its pinned SHA-256 checksum, so it was discarded", not _is_local(address)
+    return "it lacks its pinned SHA-256 checksum, so it was discarded", "://" in address

@@ -15,19 +15,18 @@ FILE_ROWS = 5_000_000
 WORKBOOK_BYTES = 50_000_000
 
 
+def passed(place: object, what: str, limit: int, unit: str, advice: str = "") -> BenchError:
+    return BenchError(f"{place}: {what} passes the limit of {limit:,} {unit}. {advice}".strip())
+
+
+def unbroken(place: str, what: str, limit: int, unit: str) -> BenchError:
+    breaks = "an empty line or row, or a sentence number column"
+    return passed(place, what, limit, unit, f"The file may lack sentence breaks: {breaks}.")
+
+
 def long_sentence(place: str) -> BenchError:
-    return BenchError(
-        f"{place}: this sentence passes the limit of {SENTENCE_TOKENS:,} tokens. The file may "
-        "lack sentence breaks: an empty line or row, or a sentence number column."
-    )
+    return unbroken(place, "this sentence", SENTENCE_TOKENS, "tokens")
 
 
 def long_record(place: str) -> BenchError:
-    return BenchError(
-        f"{place}: this line or record passes the limit of {RECORD_CHARACTERS:,} characters. "
-        "The file may lack sentence breaks."
-    )
-
-
-def large_file(place: object, limit: int, what: str) -> BenchError:
-    return BenchError(f"{place}: the file passes the limit of {limit:,} {what}.")
+    return unbroken(place, "this line or record", RECORD_CHARACTERS, "characters")

@@ -7,14 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from benchmark.corpus.formats.mentions import Mention, trim, with_true_offsets
-from benchmark.corpus.tokenize import Offsets, nfc
+from benchmark.corpus.tokenize import Offsets, squeeze
 from benchmark.corpus.types import Span
 
 Range = tuple[int, int]
-
-
-def squeeze(text: str) -> str:
-    return "".join(nfc(text).split())
 
 
 class _Edges:

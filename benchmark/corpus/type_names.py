@@ -35,4 +35,4 @@ def respellings(gold: Iterable[Sentence], others: Iterable[str] = ()) -> dict[st
 
 def respelling_notes(respelled: Mapping[str, str]) -> list[Note]:
     listed = ", ".join(f"{stray} as {usual}" for stray, usual in respelled.items())
-    return [Note("type-spelling", "", f"Read the types {listed}")] * bool(listed)
+    return [Note("type-spelling", "", f"Read the types {listed}")] if listed else []

@@ -11,8 +11,6 @@ from benchmark.problems import BenchError
 
 Format = Literal["conll", "jsonl"]
 
-_Labelled = Sequence[tuple[str | None, Sentence]]
-
 
 def render(
     sentences: Iterable[Sentence],
@@ -22,18 +20,20 @@ def render(
     unit: Unit = "token",
 ) -> str:
     """The text of a file. Write it with `newline=""`, so that no token is changed."""
-    labelled: _Labelled = (
-        [(None, s) for s in sentences] if ids is None else list(zip(ids, sentences, strict=True))
-    )
+    sentences = list(sentences)
+    named = zip([None] * len(sentences) if ids is None else ids, sentences, strict=True)
     if format == "jsonl":
-        return "".join(_json_line(name, sentence, scheme, unit) for name, sentence in labelled)
-    with_pos = all(sentence.pos for _, sentence in labelled)
-    return _conll(labelled, scheme, with_pos)
-
-
-def _rows(sentence: Sentence, scheme: Scheme, with_pos: bool) -> Iterable[tuple[str, ...]]:
-    pos = [sentence.pos] if with_pos and sentence.pos else []
-    return zip(sentence.tokens, *pos, encode(sentence.spans, len(sentence), scheme), strict=True)
+        return "".join(_json_line(name, sentence, scheme, unit) for name, sentence in named)
+    with_pos = all(sentence.pos for sentence in sentences)
+    lines = []
+    for number, (name, sentence) in enumerate(named, 1):
+        _check_tokens(number, sentence)
+        if name is not None:
+            lines.append(f"# sent_id = {name}")
+        pos = [sentence.pos] if with_pos and sentence.pos else []
+        tags = encode(sentence.spans, len(sentence), scheme)
+        lines += [*map("\t".join, zip(sentence.tokens, *pos, tags, strict=True)), ""]
+    return "".join(line + "\n" for line in lines)
 
 
 def _check_tokens(number: int, sentence: Sentence) -> None:
@@ -43,17 +43,6 @@ def _check_tokens(number: int, sentence: Sentence) -> None:
             f"Sentence {number} has a token that CoNLL cannot hold: a tab, a line break "
             "or -DOCSTART-. Use the jsonl format."
         )
-
-
-def _conll(labelled: _Labelled, scheme: Scheme, with_pos: bool) -> str:
-    lines = []
-    for number, (name, sentence) in enumerate(labelled, 1):
-        _check_tokens(number, sentence)
-        if name is not None:
-            lines.append(f"# sent_id = {name}")
-        lines += map("\t".join, _rows(sentence, scheme, with_pos))
-        lines.append("")
-    return "".join(line + "\n" for line in lines)
 
 
 def _json_line(name: str | None, sentence: Sentence, scheme: Scheme, unit: Unit) -> str:

@@ -1,19 +1,13 @@
 """Corpora and predictions from files as people save them.
 
-A file becomes a `Grid` of token rows or a stream of sentence `Record`s. Either is parsed into
-`Tagged` columns, from which `sentences.build` makes checked sentences.
+A format (see `catalogue`) opens a file as rows of tokens or as an entry for each sentence.
+`detection` and `prediction` turn a sample of those into a `Schema`. `token_rows` or `entries` reads
+by it, and `sentences` checks the result.
 """
 
-from benchmark.corpus.formats.corpora import read_corpus, read_pos, read_splits
-from benchmark.corpus.formats.options import ReadOptions
-from benchmark.corpus.formats.scored import read_scored
-from benchmark.corpus.formats.untagged import stream_untagged
-
-__all__ = [
-    "ReadOptions",
-    "read_corpus",
-    "read_pos",
-    "read_scored",
-    "read_splits",
-    "stream_untagged",
-]
+from benchmark.corpus.formats.corpora import read_corpus as read_corpus
+from benchmark.corpus.formats.corpora import read_pos as read_pos
+from benchmark.corpus.formats.corpora import read_splits as read_splits
+from benchmark.corpus.formats.schema import ReadOptions as ReadOptions
+from benchmark.corpus.formats.scored import read_scored as read_scored
+from benchmark.corpus.formats.untagged import stream_untagged as stream_untagged

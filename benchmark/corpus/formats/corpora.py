@@ -5,22 +5,29 @@ from pathlib import Path
 
 from benchmark.corpus import limits
 from benchmark.corpus.characters import guess_unit, split_characters
-from benchmark.corpus.formats.files import read_file
+from benchmark.corpus.formats.catalogue import OpenFile, format_of, open_file
+from benchmark.corpus.formats.detection import gold_schema
 from benchmark.corpus.formats.folders import split_files
 from benchmark.corpus.formats.hub import HUB_PREFIX, is_saved_dataset, read_hub
-from benchmark.corpus.formats.options import DEFAULTS, ReadOptions
-from benchmark.corpus.formats.sentences import build, gc_paused
-from benchmark.corpus.formats.tagged import Tagged
+from benchmark.corpus.formats.schema import DEFAULTS, Field, ReadOptions, Schema, option
+from benchmark.corpus.formats.sentences import gc_paused
+from benchmark.corpus.formats.text import InputFile
 from benchmark.corpus.types import UNSPLIT, Corpus, Note, Sentence
-from benchmark.problems import BenchError
 
 
 def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
-    """Read one file, a folder of splits, a saved `datasets` folder or `hf:ID[:CONFIG]`."""
+    """Read a labelled corpus. Its `notes` say what was chosen, and what was odd but kept.
+
+    Args:
+        source: One file, a folder of splits, a saved `datasets` folder or `hf:ID[:CONFIG]`.
+        options: What is not to be found from the files, such as their columns or encoding.
+    """
     path = Path(source)
     if str(source).startswith(HUB_PREFIX) or is_saved_dataset(path):
-        return _assemble(read_hub(str(source).removeprefix(HUB_PREFIX), options), options)
-    return read_splits(split_files(path) if path.is_dir() else {UNSPLIT: path}, options)
+        parts = read_hub(str(source).removeprefix(HUB_PREFIX))
+        return _assemble(((split, OpenFile(x, options, "gold")) for split, x in parts), options)
+    is_one = not path.is_dir() or format_of(InputFile(path, options))
+    return read_splits({UNSPLIT: path} if is_one else split_files(path), options)
 
 
 def read_splits(
@@ -30,31 +37,36 @@ def read_splits(
     token_map: Callable[[str], str] | None = None,
 ) -> Corpus:
     """Read a file for each split. `token_map` applies before words become characters."""
-    parsed = ((split, read_file(path, options, "gold")) for split, path in files.items())
-    return _assemble(parsed, options, token_map)
+    opened = ((split, open_file(path, options, "gold")) for split, path in files.items())
+    return _assemble(opened, options, token_map)
 
 
+@gc_paused()
 def read_pos(path: Path) -> tuple[Sentence, ...]:
     """Read a file of `token POS` rows."""
-    with gc_paused():
-        return build(read_file(path, DEFAULTS, "pos")).layers[0]
+    file = open_file(path, DEFAULTS, "gold")
+    fields = file.survey.schema.fields
+    return file.read(Schema(fields, fields[0], pos=fields[-1])).layers[0]
 
 
 @gc_paused()
 def _assemble(
-    parsed: Iterable[tuple[str, Tagged]],
+    opened: Iterable[tuple[str, OpenFile]],
     options: ReadOptions,
     token_map: Callable[[str], str] | None = None,
 ) -> Corpus:
     splits: dict[str, tuple[Sentence, ...]] = {}
     names: dict[str, str] = {}
     notes: list[Note] = []
+    chosen: dict[str, str] = {}
     unit = options.unit
-    for split, tagged in parsed:
-        built = build(tagged, options.labels, token_map=token_map)
-        splits[split], names[split] = built.layers[0], tagged.name
+    for split, file in opened:
+        schema = gold_schema(file.survey)
+        built = file.read(schema, token_map=token_map)
+        splits[split], names[split] = built.layers[0], file.name
+        chosen.setdefault(_as_options(schema, grouped=bool(built.parsed.groups)), file.name)
         notes += built.notes
-        if tagged.cut_by == "character":
+        if built.parsed.cut_by == "character":
             unit = "character"
     unit = unit or guess_unit([sentence for split in splits.values() for sentence in split])
     if unit == "character":
@@ -66,8 +78,17 @@ def _assemble(
     if 0 < len(without_pos) < len(splits):
         message = "this file has no POS, so that of the other splits cannot be used"
         notes += [Note("missing-pos", name, message) for name in without_pos]
+    notes += [Note("schema", name, f"read as with {said}") for said, name in chosen.items()]
     corpus = Corpus(splits, unit, tuple(notes), names)
     if len(splits) > 1 and len(corpus.types) > limits.ENTITY_TYPES:
-        listed = ", ".join(names.values())
-        raise BenchError(f"{listed} pass the limit of {limits.ENTITY_TYPES} entity types.")
+        raise limits.passed(", ".join(names.values()), "the corpus", limits.ENTITY_TYPES, "types")
     return corpus
+
+
+def _as_options(schema: Schema, *, grouped: bool) -> str:
+    said = option("columns", schema.columns())
+    # Named in --group, a column would no longer end sentences.
+    if not grouped or not schema.group or schema.group in schema.breaks:
+        return said
+    group = schema.group.label if isinstance(schema.group, Field) else schema.group
+    return f"{said} {option('group', group)}"

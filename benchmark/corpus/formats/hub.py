@@ -4,12 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmark.corpus.formats.entries import Entries, Entry
 from benchmark.corpus.formats.folders import name_splits
-from benchmark.corpus.formats.json_records import Record
-from benchmark.corpus.formats.keys import find_keys
-from benchmark.corpus.formats.options import ReadOptions
-from benchmark.corpus.formats.records import read_records
-from benchmark.corpus.formats.tagged import Tagged
 from benchmark.corpus.types import UNSPLIT
 from benchmark.problems import BenchError, require_extra
 
@@ -20,13 +16,12 @@ def is_saved_dataset(path: Path) -> bool:
     return any((path / name).is_file() for name in ("dataset_dict.json", "state.json"))
 
 
-def read_hub(source: str, options: ReadOptions) -> Iterator[tuple[str, Tagged]]:
+def read_hub(source: str) -> Iterator[tuple[str, Entries]]:
     loaded = _load(source)
     parts = loaded if isinstance(loaded, dict) else {UNSPLIT: loaded}
     for split, part in name_splits({str(name): name for name in parts}, source).items():
         name = f"{source}/{part}"
-        keys, records = find_keys(_records(parts[part], name), name, options, "gold")
-        yield split, read_records(records, name, keys, options.unit)
+        yield split, Entries(name, _entries(parts[part], name))
 
 
 def _load(source: str) -> Any:
@@ -46,7 +41,7 @@ def _load(source: str) -> Any:
         ) from None
 
 
-def _records(dataset: Any, name: str) -> Iterator[Record]:
+def _entries(dataset: Any, name: str) -> Iterator[Entry]:
     # Each dataset has its own order of labels. -1, for no label, stays a number and is refused.
     names = {
         key: dict(enumerate(feature.feature.names))
@@ -57,4 +52,4 @@ def _records(dataset: Any, name: str) -> Iterator[Record]:
     for number, row in enumerate(rows, 1):
         for key, known in names.items():
             row[key] = [known.get(label, label) for label in row[key] or ()]
-        yield Record(row, number, f"{name}:{number}")
+        yield Entry(row, number, f"{name}:{number}")

@@ -8,18 +8,26 @@ from functools import lru_cache
 from benchmark.corpus.characters import split_characters
 from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.formats.text import quoted
-from benchmark.corpus.types import Note, Sentence
+from benchmark.corpus.types import Note, Sentence, Span
 from benchmark.problems import BenchError
 
 _UNREADABLE = re.compile(r"[<\[_]+unk(nown)?[>\]_]+|unk|.+\?.*|\?.+|.*\ufffd.*")
 
 
 @dataclass(frozen=True)
-class LinedUp:
-    gold: list[Sentence]
-    predicted: list[Sentence]
-    respelled: int
+class Aligned:
+    """Gold sentences, and for each the sentence with its predicted spans."""
+
+    gold: Sequence[Sentence]
+    predicted: Sequence[Sentence]
     notes: list[Note]
+    respelled: int = 0
+    unmatched: Sequence[tuple[str, ...]] = ()
+    """For each sentence, the types of the predictions that fit no range of its tokens."""
+
+    @property
+    def spans(self) -> list[tuple[Span, ...]]:
+        return [sentence.spans for sentence in self.predicted]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -46,10 +54,9 @@ def line_up(
     gold: Sequence[Sentence],
     predicted: Sequence[Sentence],
     name: str,
-    *,
     by_character: bool,
     gold_name: str | None = None,
-) -> LinedUp:
+) -> Aligned:
     """With `by_character`, a pair that is cut into other tokens is compared as characters."""
     gold, predicted = list(gold), list(predicted)
     respelled = 0
@@ -91,7 +98,7 @@ def line_up(
         last = predicted[min(len(gold), len(predicted) - 1)]
         raise unpaired(f"{name}:{last.line}", len(predicted), len(gold))
     notes = [replace(example, count=respelled)] if example else []
-    return LinedUp(gold, predicted, respelled, notes)
+    return Aligned(gold, predicted, notes, respelled)
 
 
 def _as_characters(ours: Sentence, theirs: Sentence) -> tuple[Sentence, Sentence]:

@@ -126,7 +126,7 @@ def cut_and_tag(
     starts = {start: index for index, (start, _) in enumerate(offsets)}
     ends = {end: index + 1 for index, (_, end) in enumerate(offsets)}
     spans = [Span(starts[start], ends[end], kind) for start, end, kind in entities]
-    remarks = [_TRIMMED] * len(exact.difference(entities))
+    remarks = [_TRIMMED for _ in exact.difference(entities)]
     if unit == "token":
         inner = edges & starts.keys() & ends.keys()
         remarks += [_INSIDE_WORD for edge in inner if text[edge - 1 : edge + 1].isalpha()]

@@ -1,10 +1,10 @@
 """Gazetteers: a name on each line, with or without a type."""
 
 import csv
-from itertools import chain
 from pathlib import Path
 
-from benchmark.corpus.formats.text import file_name, line_batches, read_pieces, within_file_limit
+from benchmark.corpus.formats.schema import ReadOptions
+from benchmark.corpus.formats.text import InputFile, file_name
 from benchmark.corpus.tokenize import tokenize
 from benchmark.corpus.types import Unit
 from benchmark.problems import BenchError
@@ -15,8 +15,7 @@ def read_names(path: Path, unit: Unit, encoding: str | None) -> list[tuple[tuple
 
     A tab stands between name and type; in a `.csv` file, a comma or a semicolon.
     """
-    pieces = within_file_limit(read_pieces(path, encoding), path)
-    lines = list(chain.from_iterable(line_batches(pieces, path)))
+    lines = list(InputFile(path, ReadOptions(encoding=encoding)).lines())
     if path.suffix.lower() == ".csv":
         separator = max(",;\t", key="".join(lines[:100]).count)
         rows = list(csv.reader(lines, delimiter=separator))

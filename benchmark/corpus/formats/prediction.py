@@ -1,141 +1,110 @@
 """Which field of a file is the prediction. A system's output often holds a copy of gold too."""
 
-import re
-import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
+from functools import cache
 from itertools import permutations
 
-from benchmark.corpus.formats.roles import names_for, plain_name, says_gold, says_predicted
-from benchmark.corpus.formats.text import quoted
-from benchmark.corpus.types import Span
+from benchmark.corpus.formats.detection import Survey
+from benchmark.corpus.formats.lineup import Aligned
+from benchmark.corpus.formats.roles import named_for, says
+from benchmark.corpus.formats.schema import Field, Schema
 from benchmark.problems import BenchError
 
-Spans = Sequence[Sequence[Span]]
-
-_NEARLY_GOLD = 0.9
-"""The F1 from which a field may be another version of gold."""
-_OUTPUT = re.compile("pred|output|propos|hypoth|guess|respons|answer|completion")
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A column or key that may hold entities."""
-
-    index: int
-    name: str
-    """Empty in a file without a header."""
-    label: str
-    """What --columns calls it."""
-    example: object = field(compare=False)
+_Likeness = tuple[float, float]
+"""F1 against gold without types, which may be named otherwise, and with them."""
+_NEARLY_GOLD = 0.9, 0.0
+"""From here on, a field may be another version of gold."""
 
 
-@dataclass(frozen=True)
-class Candidates:
-    place: str
-    clear: list[Candidate]
-    unclear: list[Candidate]
-    """Not plainly entities, but perhaps a system's output in a form that we do not read."""
-    gold: int | None = None
-    predicted: int | None = None
-    """This and `gold` are set where --columns gave them."""
-
-    def refusal(self, question: str, options: Sequence[str]) -> BenchError:
-        fields = ", ".join(f"{c.label} ({quoted(c.example)})" for c in self.clear + self.unclear)
-        advice = " or ".join(map(as_option, options[:12]))
-        return BenchError(f"{self.place}: {question} among {fields}? Choose with {advice}")
-
-
-def as_option(columns: str) -> str:
-    return f"--columns {shlex.quote(columns)}"
-
-
-def may_be_output(name: str) -> bool:
-    return bool(_OUTPUT.search(plain_name(name)))
-
-
-def choose_pair(found: Candidates) -> list[Candidate]:
-    """Gold and the prediction, where one file holds both."""
+def pair_schema(found: Survey) -> Schema:
+    """The schema of one file that holds both gold and predicted tags."""
+    found, schema = _with_twin(found), found.schema
     fields = found.clear
-    predicted = [c for c in fields if c.index == found.predicted]
-    gold = [c for c in fields if c.index == found.gold]
-    predicted = predicted or [c for c in fields if says_predicted(c.name) and c not in gold]
-    rest = [c for c in fields if c not in predicted]
-    gold = gold or [c for c in rest if says_gold(c.name)]
-    if gold:
-        rest = [c for c in rest if c not in gold]
-    elif usual := _usually_gold(rest):
-        gold, rest = usual[:1], [c for c in rest if c not in usual]
-    elif predicted:
-        gold = rest
-    if len(gold) == len(predicted or rest) == 1:
-        return gold + (predicted or rest)
-    pairs = [f"tag={a.label},pred={b.label}" for a, b in permutations(fields + found.unclear, 2)]
-    if not pairs:
-        raise BenchError(
-            f"{found.place}: one file needs gold and predicted tags. Name them with --columns, "
-            "or give the predictions as a second file."
-        )
-    raise found.refusal("which are the gold and predicted tags", pairs)
+    if len(fields) < 2:
+        fields = sorted({*fields, *found.fallback}, key=lambda f: f.index)
+    predicted = _named(schema, [f for f in fields if f is not schema.tag])
+    rest = [f for f in fields if f not in predicted]
+    gold = [schema.tag] if schema.tag else [f for f in rest if says("gold", f.name)]
+    not_predicted = gold or _usually_gold(rest)
+    gold = gold or not_predicted[:1] or rest
+    predicted = predicted or [f for f in rest if f not in not_predicted]
+    if len(gold) == len(predicted) == 1 and gold != predicted and (schema.token or schema.text):
+        return replace(schema, tag=gold[0], pred=predicted[0])
+    fields = list(dict.fromkeys(fields + found.unclear))
+    if len(fields) < 2 or not (schema.token or schema.text):
+        raise found.lacks("pair of gold and predicted tags")
+    pairs = (f"tag={a.label},pred={b.label}" for a, b in permutations(fields, 2))
+    raise found.refusal("several fields may be gold and predicted", fields, pairs)
 
 
-def choose_prediction(
-    found: Candidates, read: Callable[[Candidate], tuple[Spans, Spans]], prefix: str = ""
-) -> Candidate:
-    """The one field that is not gold. `read` gives the gold file's spans and a field's."""
-    named = [c for c in found.clear if c.index == found.predicted]
-    named = named or [c for c in found.clear if says_predicted(c.name)]
-    if len(named) == 1:
-        return named[0]
-    fields = [c for c in found.clear if not says_gold(c.name)] or found.clear
-    if len(fields) == 1 and not found.unclear:
-        return fields[0]
-    readings = {}
-    for candidate in fields:
-        with suppress(BenchError):  # Raised again if this field is chosen.
-            readings[candidate.index] = read(candidate)
-    if not readings:
-        return fields[-1]
-    likeness = {index: _likeness(*reading) for index, reading in readings.items()}
-    left = named or _not_gold(fields, likeness)
-    if len(readings) == len(fields) and all(
-        r == readings[fields[0].index] for r in readings.values()
-    ):
-        left = fields[-1:]
-    # What looks like gold is not scored while another field may be the real prediction.
-    if len(left) == 1 and not (
-        found.unclear
-        and likeness.get(left[0].index, (0, 0))[0] >= _NEARLY_GOLD
-        and likeness[left[0].index] == max(likeness.values())
-    ):
-        return left[0]
-    options = [f"{prefix}pred={c.label}" for c in found.clear + found.unclear]
-    raise found.refusal("which is the prediction", options)
+def read_prediction(
+    found: Survey, read: Callable[[Schema], Aligned], gold_columns: str | None = None
+) -> tuple[Aligned, str]:
+    """The one field that is not gold, as `read` gives it, and the `--columns` that chooses it."""
+    found = _with_twin(found)
+    fields = found.clear or found.fallback
+    if not fields:
+        raise found.lacks("tag column or key")
+    schema = replace(found.schema, has_rivals=len(fields) > 1)
+    offered = sorted({*fields, *found.unclear}, key=lambda f: f.index)
+    choices = {f: ",".join(filter(None, [gold_columns, f"pred={f.label}"])) for f in offered}
+    named = _named(schema, fields)
+    fields = named or [f for f in fields if not says("gold", f.name)] or fields
+    unclear = [f for f in found.unclear if f not in fields and not named]
+    read_field = cache(lambda field: read(replace(schema, pred=field)))
+    if len(fields) > 1 or unclear:
+        readings = {}
+        for field in fields:
+            with suppress(BenchError):  # Raised again if this field is chosen.
+                readings[field] = read_field(field)
+        likeness = {f: _likeness(reading) for f, reading in readings.items()}
+        spans = [reading.spans for reading in readings.values()]
+        all_agree = spans == spans[:1] * len(fields)
+        fields = fields[-1:] if all_agree else named or _not_gold(fields, likeness)
+        # What looks like gold is not scored while another field may be the real prediction.
+        if len(fields) != 1 or (unclear and fields[0] in _closest(likeness)):
+            raise found.refusal("several fields may be the prediction", offered, choices.values())
+    return read_field(fields[0]), choices[fields[0]]
 
 
-def _usually_gold(fields: list[Candidate]) -> list[Candidate]:
+def _with_twin(found: Survey) -> Survey:
+    """Our exports hold their entities in two forms, which count as one field."""
+    by_name = {f.name: f for f in found.schema.fields}
+    tags, twin = by_name.get("ner_tags"), by_name.get("entities")
+    if found.schema.pred or not tags or not twin or set(found.clear) - {twin} != {tags}:
+        return found
+    unclear = [f for f in found.unclear if f is not twin]
+    return replace(found, schema=replace(found.schema, twin=twin), clear=[tags], unclear=unclear)
+
+
+def _named(schema: Schema, fields: list[Field]) -> list[Field]:
+    return [schema.pred] if schema.pred else [f for f in fields if says("predicted", f.name)]
+
+
+def _usually_gold(fields: list[Field]) -> list[Field]:
     """By a name such as `ner_tags`, or as in conlleval's `token gold predicted`."""
-    if len(fields) == 2 and not any(c.name for c in fields):
+    if len(fields) == 2 and all(f.name.isdecimal() for f in fields):
         return fields[:1]
-    return [
-        c for name in names_for("tag", [c.name for c in fields]) for c in fields if c.name == name
-    ]
+    return named_for("tag", fields)
 
 
-def _not_gold(fields: list[Candidate], likeness: dict[int, tuple[float, float]]) -> list[Candidate]:
-    gold = [c for c in fields if likeness.get(c.index) == (1, 1)]
-    # Another version of gold is known by its name or place, if its content bears that out.
-    least = max(*likeness.values(), (_NEARLY_GOLD, 0))
-    gold = gold or [c for c in _usually_gold(fields) if likeness.get(c.index, least) >= least]
-    return [c for c in fields if c not in gold]
+def _not_gold(fields: list[Field], likeness: Mapping[Field, _Likeness]) -> list[Field]:
+    copies = [f for f in likeness if likeness[f] == (1, 1)]
+    # Another version of gold is known by its name or place, unless its content speaks against it.
+    versions = [f for f in _usually_gold(fields) if f not in likeness or f in _closest(likeness)]
+    return [f for f in fields if f not in (copies or versions)]
 
 
-def _likeness(gold: Spans, found: Spans) -> tuple[float, float]:
-    """F1 without types, which may be named otherwise, and with them."""
+def _closest(likeness: Mapping[Field, _Likeness]) -> list[Field]:
+    return [f for f in likeness if likeness[f] == max(_NEARLY_GOLD, *likeness.values())]
+
+
+def _likeness(aligned: Aligned) -> _Likeness:
     ours, theirs = (
-        {(n, span.start, span.end): span.type for n, row in enumerate(side) for span in row}
-        for side in (gold, found)
+        {(n, span.start, span.end): span.type for n, s in enumerate(side) for span in s.spans}
+        for side in (aligned.gold, aligned.predicted)
     )
     total = len(ours) + len(theirs)
     if not total:

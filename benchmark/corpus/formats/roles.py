@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Literal
 
+from benchmark.corpus.formats.schema import Field, Wanted
 from benchmark.corpus.tokenize import nfc
 from benchmark.problems import BenchError, unknown
 
@@ -30,10 +32,18 @@ _RANKS = {
 }
 _ROLE_OF = {name: role for role, names in _RANKS.items() for name in names} | {"group": "group"}
 _SKIPPED = {"", "chunk", "lemma", "index"}
-_GOLD_WORDS = {"gold", "golden", "true", "truth", "reference", "ref", "expected", "actual"}
-_DOCUMENT = re.compile(
-    r"(new)?doc(ument)?(id|no|num|number|name|key|idx|index)?|docstart|articleid"
-)
+
+# What a name that is not listed above may still say, matched against its words.
+Hint = Literal["gold", "predicted", "output", "no entities", "document"]
+_HINTS: dict[Hint, str] = {
+    # Unlike `ner_tags` or `label`, which systems also call their output.
+    "gold": r"^(?!.*pred).*\b(gold|y?true|(ground)?truth|(reference|ref|expected|actual)\b)",
+    "predicted": "pred(?!icate)",
+    "output": "pred|output|propos|hypoth|guess|respons|answer|completion",
+    "no entities": r"\b(chunk|[ux]?pos|postag|lemma|lang|language|offset|mask|score|conf|prob|"
+    r"confidence|probabilitie|relation|comment|draft)s?\b|(token|word)s?$|(token|word|input).* ids",
+    "document": r"^((new ?)?doc(ument)? ?(id|no|num|number|name|key|index|start)?|article ?id)$",
+}
 
 
 @lru_cache(maxsize=1024)
@@ -48,60 +58,14 @@ def names_for(role: str, names: Sequence[str]) -> list[str]:
     return sorted((n for n in names if plain_name(n) in ranks), key=lambda n: ranks[plain_name(n)])
 
 
-def words_of(name: str) -> list[str]:
-    """`goldTags` and `gold_tags` both give `gold` and `tags`."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+def named_for(role: str, fields: Sequence[Field]) -> list[Field]:
+    names = names_for(role, [field.name for field in fields])
+    return sorted((f for f in fields if f.name in names), key=lambda f: names.index(f.name))
 
 
-def says_predicted(name: str) -> bool:
-    return bool(re.search("pred(?!icate)", plain_name(name)))
-
-
-def says_gold(name: str) -> bool:
-    """Unlike `ner_tags` or `label`, which systems also call their output."""
-    plain = plain_name(name)
-    return not says_predicted(name) and (
-        plain.startswith(("gold", "true", "ytrue", "groundtruth"))
-        or not _GOLD_WORDS.isdisjoint(words_of(name))
-    )
-
-
-def says_document(name: str) -> bool:
-    return bool(_DOCUMENT.fullmatch(plain_name(name)))
-
-
-def column_label(index: int, header: Sequence[str]) -> str:
-    """What --columns calls a column: its name if that finds it, or else its number."""
-    name = header[index].strip() if index < len(header) else ""
-    usable = re.fullmatch(r"[^,=]+", name) and name.isprintable()
-    return name if usable and column_named(name, header) == index else str(index + 1)
-
-
-def of_gold(columns: str | None) -> str | None:
-    """The part of --columns that describes the gold file, where predictions have their own."""
-    items = column_items(columns or "")
-    roles = [_ROLE_OF.get(plain_name(item.partition("=")[0])) for item in items]
-    kept = [
-        item for item, role in zip(items, roles, strict=True) if role != "pred" or "=" not in item
-    ]
-    rest = ",".join(kept)
-    if "pred" in roles and "tag" not in roles and ("=" in rest or is_positional(rest)):
-        return None
-    return rest or None
-
-
-def predicted_roles(columns: str, header: Sequence[str], width: int, place: str) -> Roles:
-    """Where --columns does not fit a system's file, what it says of the prediction still must."""
-    own = [
-        item
-        for item in column_items(columns)
-        if "=" in item and says_predicted(item.partition("=")[0])
-    ]
-    roles = roles_from_header(",".join(own), header, width) if own else {}
-    if roles is None or not (own or of_gold(columns)):
-        found = ", ".join(header) or f"{width} columns"
-        raise BenchError(f"{place}: --columns {columns} does not fit {found}.")
-    return roles
+def says(hint: Hint, name: str) -> bool:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    return bool(re.search(_HINTS[hint], " ".join(words).lower()))
 
 
 def roles_by_name(header: Sequence[str]) -> Roles:
@@ -115,28 +79,70 @@ def roles_by_name(header: Sequence[str]) -> Roles:
     return roles
 
 
-def column_named(name: str, header: Sequence[str]) -> int | None:
-    exact = [nfc(cell.strip()) for cell in header]
+def column_named(name: str, header: Sequence[str], width: int = 0) -> int | None:
+    """The column with this name, or else with this number up to `width`."""
+    exact, plain = [nfc(cell.strip()) for cell in header], list(map(plain_name, header))
     if nfc(name) in exact:
         return exact.index(nfc(name))
-    names = list(map(plain_name, header))
-    return names.index(plain_name(name)) if plain_name(name) in set(names) - {""} else None
+    if plain_name(name) and plain_name(name) in plain:
+        return plain.index(plain_name(name))
+    return int(name) - 1 if name.isdecimal() and 0 < int(name) <= width else None
 
 
-def column_items(columns: str) -> list[str]:
+def column_label(index: int, header: Sequence[str]) -> str:
+    """What `--columns` calls a column: its name if that finds it, or else its number."""
+    name = header[index].strip() if index < len(header) else ""
+    usable = re.fullmatch(r"[^,=]+", name) and name.isprintable()
+    return name if usable and column_named(name, header) == index else str(index + 1)
+
+
+def _items(columns: str) -> list[str]:
     return [item.strip() for item in columns.split(",")]
+
+
+def _chooses_prediction(item: str) -> bool:
+    return "=" in item and says("predicted", item.partition("=")[0])
+
+
+def of_gold(columns: str | None) -> str | None:
+    """The part of `--columns` that describes the gold file, where predictions have their own."""
+    items = _items(columns or "")
+    roles = [_ROLE_OF.get(plain_name(item.partition("=")[0])) for item in items]
+    rest = ",".join(item for item in items if not _chooses_prediction(item))
+    if "pred" in roles and "tag" not in roles and ("=" in rest or _is_positional(rest)):
+        return None
+    return rest or None
+
+
+def stated_roles(
+    columns: str | None, header: Sequence[str], width: int, wanted: Wanted, place: str
+) -> Roles:
+    """The roles that `--columns` gives. JSON keys have no order, and so a `width` of 0."""
+    if not columns:
+        return {}
+    count = max(len(header), width)
+    roles = roles_from_header(columns, header, count)
+    in_order = _is_positional(columns) or (not header and "=" not in columns)
+    if roles is None and in_order and len(_items(columns)) == width:
+        roles = _roles_in_order(columns)
+    if roles is None and wanted == "predicted":
+        # The option may describe gold alone, but what it says of the prediction must fit.
+        if own := ",".join(filter(_chooses_prediction, _items(columns))):
+            roles = roles_from_header(own, header, count)
+        elif of_gold(columns):
+            roles = {}
+    elif roles is None and in_order and not width:
+        roles = {}
+    if roles is None:
+        found = ", ".join(header) or f"{width} columns"
+        raise BenchError(f"{place}: --columns {columns} does not fit {found}.")
+    return roles
 
 
 def roles_from_header(columns: str, header: Sequence[str], width: int = 0) -> Roles | None:
     """The roles that `--columns` gives by this header's names, or by numbers up to `width`."""
-    pairs = [item.rpartition("=")[::2] for item in column_items(columns) if item != "_"]
-    numbers = {str(index + 1): index for index in range(width)}
-    named = [column_named(name, header) for _, name in pairs]
-    named = [
-        numbers.get(name) if role and at is None else at
-        for (role, name), at in zip(pairs, named, strict=True)
-    ]
-    indexes = [index for index in named if index is not None]
+    pairs = [item.rpartition("=")[::2] for item in _items(columns) if item != "_"]
+    indexes = [at for _, name in pairs if (at := column_named(name, header, width)) is not None]
     if len(indexes) < len(pairs) or not pairs:
         return None
     given = {_role(role): index for (role, _), index in zip(pairs, indexes, strict=True) if role}
@@ -150,21 +156,12 @@ def roles_from_header(columns: str, header: Sequence[str], width: int = 0) -> Ro
             given["tag"] = rest.pop()
         if rest and len(names) == 3:
             given.setdefault("pos", rest[0])
-    found = roles_by_name(header)
-    # Naming columns one by one leaves POS out, but must not lose the sentence breaks.
-    kept = (
-        found.keys() - {"pred"}
-        if any(role for role, _ in pairs)
-        else found.keys() & {"sentence", "id"}
-    )
-    if "pred" in given:
-        kept -= {"tag"}
-    return {role: found[role] for role in kept if found[role] not in given.values()} | given
+    return given
 
 
-def roles_in_order(columns: str) -> Roles:
+def _roles_in_order(columns: str) -> Roles:
     roles: Roles = {}
-    for index, item in enumerate(column_items(columns)):
+    for index, item in enumerate(_items(columns)):
         if plain_name(item) in _SKIPPED:
             continue
         role = _role(item)
@@ -178,9 +175,9 @@ def roles_in_order(columns: str) -> Roles:
     return roles
 
 
-def is_positional(columns: str) -> bool:
+def _is_positional(columns: str) -> bool:
     known = _ROLE_OF.keys() | _SKIPPED
-    return "=" not in columns and all(plain_name(item) in known for item in column_items(columns))
+    return "=" not in columns and all(plain_name(item) in known for item in _items(columns))
 
 
 def _role(name: str) -> str:

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from benchmark.corpus.formats.body import Body
-from benchmark.corpus.formats.json_records import Record
-from benchmark.corpus.formats.roles import column_items, is_positional
+from benchmark.corpus.formats.cells import Cells
+from benchmark.corpus.formats.entries import Entry
 from benchmark.corpus.formats.tags import split_tags, standard_tag
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
@@ -31,29 +30,25 @@ def _is_sequence(cell: str) -> bool:
     )
 
 
-def has_sentence_rows(body: Body) -> bool:
-    if body.grid.kind == "spaces":
+def has_sentence_rows(cells: Cells) -> bool:
+    if cells.separator == "spaces":
         return False
-    for column in range(max(body.width, len(body.header))):
-        cells = [cell for cell in body.sampled(column)[:200] if cell]
-        if cells and 2 * sum(map(_is_sequence, cells)) >= len(cells):
+    for column in range(cells.width):
+        filled = [cell for cell in cells.sampled(column)[:200] if cell]
+        if filled and 2 * sum(map(_is_sequence, filled)) >= len(filled):
             return True
     return False
 
 
-def sentence_rows(body: Body, columns: str | None) -> Iterator[Record]:
-    names = list(body.header)
-    if not names and columns and is_positional(columns):
-        names = column_items(columns)
-    names += [str(number + 1) for number in range(len(names), body.width)]
+def sentence_rows(cells: Cells) -> Iterator[Entry]:
+    names = [*cells.header, *map(str, range(len(cells.header) + 1, cells.width + 1))]
     names = [
         name if names.index(name) == at else f"{name} {at + 1}" for at, name in enumerate(names)
     ]
-    grid = body.grid
-    for position, index in enumerate(grid.order):
-        if row := body.data.get(index):
-            fields = dict.fromkeys(names, "") | dict(zip(names, map(_value, row), strict=False))
-            yield Record(fields, grid.lines[position], grid.place(position))
+    for position, index in enumerate(cells.order):
+        if row := cells.data.get(index):
+            values = dict.fromkeys(names, "") | dict(zip(names, map(_value, row), strict=False))
+            yield Entry(values, cells.lines[position], cells.place(position))
 
 
 def _value(cell: str) -> Any:

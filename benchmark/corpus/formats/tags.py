@@ -4,13 +4,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from benchmark.corpus import limits
-from benchmark.corpus.formats.tagged import Column, notes_at
-from benchmark.corpus.formats.text import quoted, read_pieces
+from benchmark.corpus.formats.parsed import Column, notes_at
+from benchmark.corpus.formats.text import read_pieces
 from benchmark.corpus.schemes import OUTSIDE, Scheme, decode, guess_scheme, parse_tag
 from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.types import Note, Span
@@ -26,7 +25,6 @@ _OTHER_SPELLINGS = (
     re.compile(r"(?P<type>.+)[-_](?P<role>[BIMELSU])"),
     re.compile(r"(?P<role>[BIMELSU])(?:[ .:/](?P<type>.+))?"),
 )
-_CHUNK_TYPES = {"NP", "VP", "NC"}
 
 
 @lru_cache(maxsize=4096)
@@ -60,21 +58,11 @@ def holds_tags(values: Iterable[str]) -> bool:
     return OUTSIDE in filled and all(value == value.upper() for value in filled)
 
 
-def holds_chunks(values: Iterable[str]) -> bool:
-    return any(value[2:] in _CHUNK_TYPES for value in set(values))
-
-
-def label_names(labels: str) -> list[str]:
-    text = labels
-    if "," not in labels:
-        text = "".join(read_pieces(Path(labels), None))
-    if text.lstrip().startswith("{"):
-        return _numbered_labels(text, labels)
-    names = re.split(r"[,\n]", text.strip().strip("[]").strip())
-    return [name.strip().strip("'\"") for name in names if name.strip()]
-
-
-def _numbered_labels(text: str, labels: str) -> list[str]:
+def _label_names(labels: str) -> list[str]:
+    text = labels if "," in labels else "".join(read_pieces(Path(labels), None))
+    if not text.lstrip().startswith("{"):
+        names = re.split(r"[,\n]", text.strip().strip("[]").strip())
+        return [name.strip().strip("'\"") for name in names if name.strip()]
     try:
         loaded = json.loads(text)
         by_number = loaded.get("id2label", loaded)
@@ -89,17 +77,12 @@ def _name_integers(column: Column, labels: str | None) -> Column:
     if not filled or not all(map(INTEGER_TAG.fullmatch, filled)):
         return column
     if labels is None:
-        raise BenchError(
-            f"{column.first(filled)[0]}: the tags are integers. Give their names in order with "
-            "--labels, such as --labels O,B-PER,I-PER."
-        )
-    listed = list(enumerate(label_names(labels)))
+        advice = "Give their names in order with --labels, such as --labels O,B-PER,I-PER."
+        column.refuse(filled, f"the tags are integers. {advice}")
+    listed = list(enumerate(_label_names(labels or "")))
     names = {f"{prefix}{number}": name for prefix in ("", "LABEL_") for number, name in listed}
-    if unnamed := values - names.keys():
-        place, value = column.first(unnamed)
-        raise BenchError(
-            f"{place}: tag {quoted(value)} has no name; --labels names 0 to {len(listed) - 1}."
-        )
+    last = len(listed) - 1
+    column.refuse(values - names.keys(), f"tag {{}} has no name; --labels names 0 to {last}.")
     return column.translate(names)
 
 
@@ -113,17 +96,10 @@ def _unprefixed_tags(values: Collection[str]) -> tuple[dict[str, str], bool]:
     return {value: f"I-{nfc(value.strip())}" for value in values}, True
 
 
-@dataclass(frozen=True)
-class Decoded:
-    spans: list[tuple[Span, ...]]
-    scheme: Scheme
-    notes: list[Note]
-
-
 def decode_column(
     column: Column, bounds: Sequence[tuple[int, int]], labels: str | None, *, allow_iob1: bool
-) -> Decoded:
-    """The spans of every sentence. Without `allow_iob1`, starting with I- is illegal."""
+) -> tuple[list[tuple[Span, ...]], Scheme, list[Note]]:
+    """Each sentence's spans, the scheme and notes. Without `allow_iob1`, I- cannot start one."""
     column, bare, notes = _standardise(_name_integers(column, labels))
     tags = column.expand()
 
@@ -143,7 +119,7 @@ def decode_column(
         scheme, spans = fitting, read(fitting)
         repaired = illegal(spans)
     message = f"an entity whose tags are illegal in {scheme}, read as conlleval does"
-    return Decoded(spans, scheme, notes + notes_at("illegal-tags", repaired, column.place, message))
+    return spans, scheme, notes + notes_at("illegal-tags", repaired, column.place, message)
 
 
 def _fitting_scheme(
@@ -182,10 +158,9 @@ def _standardise(column: Column) -> tuple[Column, bool, list[Note]]:
         if bare:
             message = "tags are bare types, so neighbours of one type are one entity"
             notes += column.summary("bare-types", unprefixed, message)
-    if wrong := values - tags.keys():
-        place, value = column.first(wrong)
-        problem = f"{quoted(value)} is not a tag" if value.strip() else "the tag is empty; use one"
-        raise BenchError(f"{place}: {problem} such as O, B-PER or I-PER.")
+    wrong = values - tags.keys()
+    column.refuse(set(filter(str.strip, wrong)), "{} is not a tag such as O, B-PER or I-PER.")
+    column.refuse(wrong, "the tag is empty; use one such as O, B-PER or I-PER.")
     column = column.translate(tags)
     _check_types(column)
     return column, bare, notes
@@ -197,12 +172,9 @@ def _could_be_type(value: str) -> bool:
 
 def _check_types(column: Column) -> None:
     tags = column.distinct()
-    if unprintable := {tag for tag in tags if not "".join(tag.split(" ")).isprintable()}:
-        place, tag = column.first(unprintable)
-        raise BenchError(f"{place}: the tag {quoted(tag)} holds an invisible character.")
-    types = {parse_tag(tag)[1] for tag in tags} - {""}
-    if len(types) > limits.ENTITY_TYPES:
-        raise BenchError(
-            f"{column.first(tags - {OUTSIDE})[0]}: {len(types):,} entity types pass the limit of "
-            f"{limits.ENTITY_TYPES}. If this is not the tag column, name it with --columns."
-        )
+    unprintable = {tag for tag in tags if not "".join(tag.split(" ")).isprintable()}
+    column.refuse(unprintable, "the tag {} holds an invisible character.")
+    if len({parse_tag(tag)[1] for tag in tags} - {""}) > limits.ENTITY_TYPES:
+        place = column.place(next(column.positions(tags - {OUTSIDE})))
+        advice = "If it does not hold the tags, name the one that does with --columns."
+        raise limits.passed(place, "this column", limits.ENTITY_TYPES, "entity types", advice)

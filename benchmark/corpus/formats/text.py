@@ -4,17 +4,20 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from functools import partial
+from functools import cached_property, partial
 from io import BufferedReader, IncrementalNewlineDecoder
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
 import webencodings
 
 from benchmark.corpus import limits
+from benchmark.corpus.formats.schema import ReadOptions
 from benchmark.problems import BenchError
 
-_PIECE_BYTES = 1 << 18
+PIECE_BYTES = 1 << 18
+_PACKED_SUFFIXES = {".gz", ".zip", ".bz2", ".xz", ".docx", ".pdf", ".parquet", ".arrow"}
 STDIN = "<stdin>"
 
 
@@ -25,18 +28,19 @@ def file_name(path: Path | str) -> str:
 
 def read_pieces(path: Path | None, encoding: str | None) -> Iterator[str]:
     """The text of a file or of standard input, with every line ending as `\\n`."""
-    name = path or STDIN
+    name = file_name(path or STDIN)
     newlines = IncrementalNewlineDecoder(None, translate=True)
     line = 1
     try:
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as stream:
-            blocks = iter(partial(cast(BufferedReader, stream).read1, _PIECE_BYTES), b"")
+            blocks = iter(partial(cast(BufferedReader, stream).read1, PIECE_BYTES), b"")
             for decoded in webencodings.iter_decode(blocks, encoding or "utf-8", "strict")[0]:
                 piece = newlines.decode(decoded)
                 if "\0" in piece:
                     raise _undecodable(name, line + piece.count("\n", 0, piece.find("\0")))
                 line += piece.count("\n")
-                yield piece
+                if piece:
+                    yield piece
             yield newlines.decode("", final=True)
     except UnicodeDecodeError as error:
         raise _undecodable(name, line + error.object.count(b"\n", 0, error.start)) from None
@@ -56,13 +60,34 @@ def _undecodable(name: object, line: int) -> BenchError:
     )
 
 
-def within_file_limit(pieces: Iterable[str], path: Path) -> Iterator[str]:
-    size = 0
-    for piece in pieces:
-        size += len(piece)
-        if size > limits.FILE_CHARACTERS:
-            raise limits.large_file(path, limits.FILE_CHARACTERS, "characters")
-        yield piece
+class InputFile:
+    """A file or folder that is offered to the formats. It is read once, as a pipe must be."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path, self.options = path, options
+        self.name, self.suffix = file_name(path), "" if path.is_dir() else path.suffix.lower()
+        self._rest = read_pieces(path, options.encoding)
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, for telling formats apart."""
+        if self.suffix in _PACKED_SUFFIXES:
+            raise BenchError(
+                f"{self.name}: {self.suffix} files are not read. Unpack it or save it as text; a "
+                "folder of Parquet or Arrow files is read as hf:FOLDER."
+            )
+        return "" if self.path.is_dir() else next(self._rest)
+
+    def pieces(self) -> Iterator[str]:
+        size = 0
+        for piece in chain([self.head], self._rest):
+            size += len(piece)
+            if size > limits.FILE_CHARACTERS:
+                raise limits.passed(self.name, "the file", limits.FILE_CHARACTERS, "characters")
+            yield piece
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(line_batches(self.pieces(), self.name))
 
 
 def line_batches(pieces: Iterable[str], name: object) -> Iterator[list[str]]:

@@ -9,7 +9,7 @@ from typing import Literal
 from benchmark.corpus import limits
 from benchmark.corpus.diacritics import letters
 from benchmark.corpus.formats.body import DOCSTART
-from benchmark.corpus.formats.grid import split_line
+from benchmark.corpus.formats.delimited import split_line
 from benchmark.corpus.formats.text import STDIN, line_batches, read_pieces
 from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
 from benchmark.corpus.types import Sentence, Unit
@@ -46,27 +46,24 @@ def split_texts(
 ) -> Iterator[Untagged]:
     """Lines or strings that are already in memory. Blank ones yield nothing."""
     lines = enumerate(texts, first)
-    found = _first_column(lines, unit, name) if kind == "conll" else _by_line(lines, unit, kind)
+    if kind == "conll":
+        found = _first_column(lines, unit)
+    else:
+        found = ((line, text, _cut(text, unit, kind)) for line, text in lines if text.strip())
     for line, text, offsets in found:
         if len(offsets) > limits.SENTENCE_TOKENS:
             raise limits.long_sentence(f"{name}:{line}")
         yield text, sentence_at(text, offsets, line)
 
 
-def _by_line(
-    lines: Iterable[tuple[int, str]], unit: Unit, kind: str
-) -> Iterator[tuple[int, str, Offsets]]:
-    for line, text in lines:
-        if not text.strip():
-            continue
-        if kind == "tokens" and unit == "token":
-            yield line, text, tuple(map(re.Match.span, _TOKEN.finditer(text)))
-        else:
-            yield line, text, token_offsets(text, unit)
+def _cut(text: str, unit: Unit, kind: Input) -> Offsets:
+    if kind == "tokens" and unit == "token":
+        return tuple(map(re.Match.span, _TOKEN.finditer(text)))
+    return token_offsets(text, unit)
 
 
 def _first_column(
-    lines: Iterable[tuple[int, str]], unit: Unit, name: object
+    lines: Iterable[tuple[int, str]], unit: Unit
 ) -> Iterator[tuple[int, str, Offsets]]:
     tokens: list[str] = []
     start = 0
@@ -76,11 +73,8 @@ def _first_column(
             if tokens or not _COMMENT.match(text):
                 start = start if tokens else line
                 tokens.append(row[0])
-            if len(tokens) > limits.SENTENCE_TOKENS:
-                raise limits.long_sentence(f"{name}:{start}")
         elif tokens:
-            pieces = (
-                [p for t in tokens for p in letters(t) or [t]] if unit == "character" else tokens
-            )
-            yield start, *join_tokens(pieces, unit)
+            if unit == "character":
+                tokens = [letter for token in tokens for letter in letters(token) or [token]]
+            yield start, *join_tokens(tokens, unit)
             tokens = []

@@ -1,14 +1,29 @@
 """What every format is parsed into, before its tokens and tags are checked."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import compress, count, islice
-from typing import cast
+from typing import Generic, TypeVar, cast
 
+from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.tokenize import Offsets
 from benchmark.corpus.types import Note, Unit
+from benchmark.problems import BenchError
 
 _LISTED_PLACES = 20
+_Value = TypeVar("_Value", bound=Hashable)
+
+
+class Distinct(Generic[_Value]):
+    """A growing sequence that keeps each distinct value once."""
+
+    def __init__(self) -> None:
+        self.index: defaultdict[_Value, int] = defaultdict(count().__next__)
+        self.order: list[int] = []
+
+    def add(self, values: Iterable[_Value]) -> None:
+        self.order += map(self.index.__getitem__, values)
 
 
 @dataclass(frozen=True)
@@ -34,10 +49,12 @@ class Column:
         hits = list(map(set(wanted).__contains__, self.values))
         return compress(count(), map(hits.__getitem__, self.order))
 
-    def first(self, wanted: Collection[str]) -> tuple[str, str]:
-        """The place and the value of the earliest of `wanted`."""
-        position = next(self.positions(wanted))
-        return self.place(position), cast(str, self.values[self.order[position]])
+    def refuse(self, wrong: Collection[str], problem: str) -> None:
+        """Raise at the earliest of the `wrong` values, if any. It stands for `{}` in `problem`."""
+        if wrong:
+            position = next(self.positions(wrong))
+            value = quoted(self.values[self.order[position]])
+            raise BenchError(f"{self.place(position)}: {problem.format(value)}")
 
     def summary(self, kind: str, wanted: Collection[str], message: str) -> list[Note]:
         """One note for all of `wanted`, at the earliest."""
@@ -45,23 +62,23 @@ class Column:
         return [Note(kind, self.place(found[0]), message, len(found))] if found else []
 
 
-@dataclass
-class Tagged:
-    """The sentences of one file, as ranges of positions in parallel columns."""
+@dataclass(frozen=True)
+class Parsed:
+    """The sentences of one file, unchecked, as ranges of positions in parallel columns."""
 
     name: str
     bounds: list[tuple[int, int]]
     lines: list[int]
     tokens: Column
     layers: list[Column]
-    """The tags that were asked for; gold comes before predicted."""
-    pos: Column | None = None
-    groups: Sequence[str | None] | None = None
-    ids: Sequence[str | None] | None = None
+    """The tags of each of the schema's layers."""
+    pos: Column | None
+    groups: Sequence[str | None] | None
+    ids: Sequence[str | None]
+    notes: list[Note]
     offsets: Sequence[Offsets | None] | None = None
     cut_by: Unit | None = None
     """Set when the tokens were cut from raw text."""
-    notes: list[Note] = field(default_factory=list)
 
 
 def marked_documents(marks: Sequence[str | None], file: str) -> list[str | None] | None:

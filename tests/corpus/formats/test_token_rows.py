@@ -129,10 +129,12 @@ def test_faults_are_named(name, content, message, read):
 def test_odd_tokens_are_kept_and_reported(write):
     corpus = read_corpus(write("a.txt", 'a\u2028b O\n O\n"x" O\nÈkó I-LOC\n\nAdé B-PER\n'))
     assert corpus.splits["all"][0].tokens == ("a\u2028b", "", '"x"', "Èkó")
-    assert [(note.kind, note.place[-7:]) for note in corpus.notes] == [
+    *odd, schema = corpus.notes
+    assert [(note.kind, note.place[-7:]) for note in odd] == [
         ("empty-token", "a.txt:2"),
         ("illegal-tags", "a.txt:4"),
     ]
+    assert schema.kind == "schema"
 
 
 def test_quotation_marks_in_tab_separated_files(read):

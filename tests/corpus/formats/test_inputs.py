@@ -11,7 +11,7 @@ from benchmark.corpus.alignment import read_predictions
 from benchmark.corpus.formats import ReadOptions, read_corpus, read_scored
 from benchmark.problems import BenchError
 
-INPUTS = Path(__file__).with_name("inputs")
+INPUTS = Path(__file__).parents[1] / "inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
 
 

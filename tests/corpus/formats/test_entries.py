@@ -74,7 +74,7 @@ def test_browser_offsets_count_an_emoji_twice(read):
 def test_tokens_split_at_entity_edges_and_spaces_are_trimmed(write):
     corpus = read_corpus(write("a.jsonl", [{"text": "ti eKapa  x", "label": [[4, 9, "LOC"]]}]))
     assert corpus.splits["all"] == (Sentence(("ti", "e", "Kapa", "x"), (Span(2, 3, "LOC"),)),)
-    assert [note.kind for note in corpus.notes] == ["edge-space", "split-word"]
+    assert [note.kind for note in corpus.notes] == ["edge-space", "split-word", "schema"]
 
 
 @pytest.mark.parametrize("record", [{"label": [[1, 3, "LOC"]]}, {"tags": "O B-LOC I-LOC O O"}])

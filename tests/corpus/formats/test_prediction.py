@@ -96,14 +96,19 @@ def test_several_candidates_are_refused_with_options_that_work(name, gold, write
     "output", [[], {"PER": ["Adé"]}, '[{"text": "Adé", "type": "PER"}]', [7, 7, 7, 2]]
 )
 def test_gold_is_not_scored_beside_output_that_is_not_understood(output, gold, write):
-    path = write("p.jsonl", record(ner_tags=RIGHT, llm=output))
-    assert advice(lambda: benchmark.score(gold, path)) == ["pred=ner_tags", "pred=llm"]
+    path = write("p.jsonl", record(llm=output, ner_tags=RIGHT))
+    assert advice(lambda: benchmark.score(gold, path)) == ["pred=llm", "pred=ner_tags"]
 
 
 @pytest.mark.parametrize("columns", ["pred=modle", "token,pred,_,_"])
 def test_a_choice_that_does_not_fit_is_not_ignored(columns, gold, write):
     with pytest.raises(BenchError, match="does not fit"):
         imported_f1(gold, write("p.csv", BY_NAME["model-first.csv"]), columns)
+
+
+def test_gold_is_not_scored_beside_a_column_that_looks_like_chunks(gold, write):
+    path = write("p.csv", table("word,model,gold", ["B-NP", "O", "O", "O"], RIGHT))
+    assert advice(lambda: benchmark.score(gold, path)) == ["pred=model", "pred=gold"]
 
 
 def test_a_choice_of_prediction_leaves_gold_its_own_columns(gold, write):

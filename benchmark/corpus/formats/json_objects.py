@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from benchmark.corpus import limits
+from benchmark.corpus.formats.entries import Entry
 from benchmark.corpus.formats.roles import names_for
-from benchmark.corpus.formats.text import quoted
+from benchmark.corpus.formats.text import PIECE_BYTES, InputFile, quoted
 from benchmark.problems import BenchError
 
 _SENTENCE_ID = re.compile(r"[a-z]+-\d+")
@@ -19,31 +20,24 @@ _STARTS_JSON = re.compile(rf'\s*(?:{_FENCE}\s*)?(?:\[\s*)?\{{\s*"[^"\n]*"\s*:')
 _BETWEEN = re.compile(rf'(?:[\s,\]\ufeff]|{_FENCE}|\[(?!\s*")){{0,1000}}')
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    """A JSON object or a table row that holds a whole sentence."""
-
-    fields: dict[str, Any]
-    line: int
-    place: str
+def claims(file: InputFile) -> bool:
+    return file.suffix in {".json", ".jsonl", ".ndjson"} or bool(_STARTS_JSON.match(file.head))
 
 
-def looks_like_json(head: str) -> bool:
-    return bool(_STARTS_JSON.match(head))
-
-
-def json_records(name: str, pieces: Iterator[str]) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Entry]:
     previous_line = number = 0
-    for line, value in _values(name, pieces):
+    for line, value in _values(file.name, file.pieces()):
         for item in _unwrap(value):
             number += 1
-            place = f"{name}:{line}" + (f" (record {number})" if line == previous_line else "")
+            place = f"{file.name}:{line}"
+            if line == previous_line:
+                place += f" (record {number})"
             previous_line = line
             match item:
                 case dict():
-                    yield Record(item, line, place)
+                    yield Entry(item, line, place)
                 case [str(text), dict(annotation)]:  # spaCy's training pairs.
-                    yield Record({"text": text, **annotation}, line, place)
+                    yield Entry({"text": text, **annotation}, line, place)
                 case _:
                     raise BenchError(f"{place}: expected a JSON object, not {quoted(item)}.")
 
@@ -52,9 +46,10 @@ def _values(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
     decode = json.JSONDecoder().raw_decode
     text, position, line, more, unclosed = "", 0, 1, True, 0
     while True:
-        if more and len(text) - position <= limits.RECORD_CHARACTERS:
-            text, more = _refill(text[position:], pieces)
-            position = 0
+        while more and len(text) - position <= limits.RECORD_CHARACTERS:
+            # The window always holds the longest record that is allowed.
+            read = "".join(islice(pieces, limits.RECORD_CHARACTERS // PIECE_BYTES + 1))
+            text, position, more = text[position:] + read, 0, bool(read)
         gap = _BETWEEN.match(text, position)
         if gap and gap.group():
             line += gap.group().count("\n")
@@ -72,7 +67,10 @@ def _values(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             if more and (error.pos > len(text) - 10 or error.msg.startswith("Unterminated")):
                 raise limits.long_record(f"{name}:{line}") from None
-            raise _invalid(name, line, text[position : error.pos], error.msg) from None
+            # A line that was cut short fails only at the start of the next one.
+            line += text[position : error.pos].rstrip().count("\n")
+            problem = error.msg.removesuffix(" at")
+            raise BenchError(f"{name}:{line}: not valid JSON ({problem}).") from None
         except ValueError:
             raise BenchError(f"{name}:{line}: a number is too long.") from None
         if end - position > limits.RECORD_CHARACTERS:
@@ -84,23 +82,6 @@ def _values(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
         position = end
     if unclosed:
         raise BenchError(f"{name}:{line}: the JSON array does not close. Was the file cut short?")
-
-
-def _invalid(name: str, line: int, read: str, problem: str) -> BenchError:
-    # A line that was cut short fails only at the start of the next one.
-    line += read.rstrip().count("\n")
-    return BenchError(f"{name}:{line}: not valid JSON ({problem.removesuffix(' at')}).")
-
-
-def _refill(rest: str, pieces: Iterator[str]) -> tuple[str, bool]:
-    """Enough text for the longest record, and whether the file goes on."""
-    parts, size = [rest], len(rest)
-    for piece in pieces:
-        parts.append(piece)
-        size += len(piece)
-        if size > 1.5 * limits.RECORD_CHARACTERS:
-            return "".join(parts), True
-    return "".join(parts), False
 
 
 def _too_deep(place: str) -> BenchError:

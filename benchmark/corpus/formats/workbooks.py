@@ -1,24 +1,26 @@
-"""A sheet of a workbook as a grid of text."""
+"""A sheet of a workbook (xlsx, xls, ods) as cells of text."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from benchmark.corpus import limits
-from benchmark.corpus.formats.grid import Grid, Probe, Row, table_grid
-from benchmark.corpus.formats.text import file_name
+from benchmark.corpus.formats.cells import Cells, table_cells
+from benchmark.corpus.formats.text import InputFile
 from benchmark.problems import BenchError, unknown
 
-WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+
+def claims(file: InputFile) -> bool:
+    return file.suffix in {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
-def sheet_grid(path: Path, sheet: str | None, probe: Probe) -> Grid:
+def read(file: InputFile) -> Cells:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    path, sheet = file.path, file.options.sheet
     try:
         if path.stat().st_size > limits.WORKBOOK_BYTES:
-            raise limits.large_file(path, limits.WORKBOOK_BYTES, "bytes for a workbook")
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            raise limits.passed(path, "the file", limits.WORKBOOK_BYTES, "bytes for a workbook")
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             if sheet is not None and sheet not in workbook.sheet_names:
                 raise unknown(f"--sheet of {path}", sheet, workbook.sheet_names)
             names = workbook.sheet_names if sheet is None else [sheet]
@@ -34,16 +36,15 @@ def sheet_grid(path: Path, sheet: str | None, probe: Probe) -> Grid:
     cells = filled[0].to_python(skip_empty_area=False)
     converted: dict[int, dict[int, object]] = {}
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[Sequence[str]]:
         for line, row in enumerate(cells, 1):
             for column, cell in enumerate(row):
                 if not isinstance(cell, str):
                     converted.setdefault(column, {})[line] = cell
             yield list(map(_shown, row))
 
-    grid = table_grid(file_name(path), rows(), range(1, len(cells) + 1), probe)
-    grid.sheet, grid.converted = filled[0].name, converted
-    return grid
+    lines = range(1, len(cells) + 1)
+    return table_cells(rows(), Cells(file.name, "table", [], [], lines, filled[0].name, converted))
 
 
 def _shown(cell: Any) -> str:

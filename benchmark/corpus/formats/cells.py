@@ -1,0 +1,125 @@
+"""Text files and sheets as rows of cells, each distinct row kept once."""
+
+import sys
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import compress, islice
+from typing import Literal, TypeVar
+
+from benchmark.corpus import limits
+from benchmark.corpus.formats.parsed import Column, Distinct
+from benchmark.corpus.types import Note
+
+_Line = TypeVar("_Line", bound=Hashable)
+_BATCH_ROWS = 20_000
+
+
+@dataclass
+class Cells:
+    """A table, whose row at each position is `rows[order[position]]`."""
+
+    name: str
+    separator: Literal["spaces", "tabs", "table"]
+    rows: list[Sequence[str]]
+    """Distinct rows without their trailing empty cells, so a blank row has none."""
+    order: list[int]
+    lines: Sequence[int]
+    sheet: str | None = None
+    converted: dict[int, dict[int, object]] = field(default_factory=dict)
+    """Cells that a spreadsheet does not hold as text, by column and then by line."""
+    read_on: Callable[[], "Cells"] | None = None
+    """Set if this is only the start, which runs on without a blank row. It gives the whole."""
+
+    data: dict[int, Sequence[str]] = field(default_factory=dict)
+    """The rows that hold a token or a sentence, by index. `find_body` sets this and the rest."""
+    width: int = 0
+    header: Sequence[str] = ()
+    comments: dict[int, str] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+
+    @property
+    def sample(self) -> list[Sequence[str]]:
+        """Enough rows from all over the file to tell what a column holds."""
+        return list(islice(self.data.values(), 0, None, len(self.data) // 3000 + 1))
+
+    def sampled(self, column: int) -> list[str]:
+        return [row[column] if column < len(row) else "" for row in self.sample]
+
+    def distinct(self, column: int) -> set[str]:
+        return {row[column] for row in self.data.values() if column < len(row)}
+
+    def top(self, column: int, count: int) -> list[str | None]:
+        """A column's first cells in the file's order, with None for a row that has none."""
+        rows = (self.data.get(index, ()) for index in self.order[:count])
+        return [row[column] if column < len(row) else None for row in rows]
+
+    def column(self, column: int) -> Column:
+        values: list[str | None] = [None] * len(self.rows)
+        for index, row in self.data.items():
+            values[index] = row[column]
+        return Column(values, self.order, partial(self.place, column=column))
+
+    def keep(self, kept: Sequence[bool]) -> None:
+        """Take the other positions out, so that their neighbours meet."""
+        self.order, self.lines = list(compress(self.order, kept)), list(compress(self.lines, kept))
+
+    def place(self, position: int, column: int | None = None) -> str:
+        return self.address(self.lines[position], column)
+
+    def place_of_row(self, index: int) -> str:
+        return self.place(self.order.index(index))
+
+    def address(self, line: int, column: int | None) -> str:
+        if self.separator != "table" or column is None:
+            return f"{self.name}:{line}"
+        letters = ""
+        column += 1
+        while column:
+            column, letter = divmod(column - 1, 26)
+            letters = chr(ord("A") + letter) + letters
+        sheet = f" of sheet '{self.sheet}'" if self.sheet else ""
+        return f"{self.name}:{line} (cell {letters}{line}{sheet})"
+
+
+def gather(
+    name: str,
+    batches: Iterator[Sequence[_Line]],
+    make: Callable[[list[_Line], list[int]], Cells],
+    is_blank: Callable[[_Line], bool],
+) -> Cells:
+    """`make` gets the distinct lines and their order."""
+    seen: Distinct[_Line] = Distinct()
+
+    def read(*, may_stop: bool) -> Cells:
+        unbroken = 0
+        for batch in batches:
+            seen.add(batch)
+            if len(seen.order) > limits.FILE_ROWS:
+                raise limits.passed(name, "the file", limits.FILE_ROWS, "rows")
+            unbroken = 0 if any(map(is_blank, batch)) else unbroken + len(batch)
+            if may_stop and unbroken > limits.SENTENCE_TOKENS:
+                start = make(list(seen.index), list(seen.order))
+                return replace(start, read_on=lambda: read(may_stop=False))
+        return make(list(seen.index), seen.order)
+
+    return read(may_stop=True)
+
+
+def trimmed(cells: Sequence[str]) -> Sequence[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
+
+
+def table_cells(rows: Iterable[Sequence[str]], empty: Cells) -> Cells:
+    """`empty` with these rows in it."""
+    # Rows with a sentence number are all distinct, but their cells are not.
+    remaining = (tuple(map(sys.intern, row)) for row in rows)
+    return gather(
+        empty.name,
+        iter(lambda: list(islice(remaining, _BATCH_ROWS)), []),
+        lambda distinct, order: replace(empty, rows=list(map(trimmed, distinct)), order=order),
+        lambda row: not any(row),
+    )

@@ -1,0 +1,103 @@
+"""Text with a row on each line: CoNLL, CoNLL-U, TSV and CSV."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+
+from benchmark.corpus import limits
+from benchmark.corpus.formats.cells import Cells, gather, table_cells, trimmed
+from benchmark.corpus.formats.text import InputFile, line_batches
+from benchmark.problems import BenchError
+
+_SPACES = re.compile(r"[ \t]+")
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def claims(file: InputFile) -> bool:
+    return not file.path.is_dir()
+
+
+def _find_separator(file: InputFile) -> str:
+    """A tab, a space, or the delimiter of a CSV file."""
+    lines = [line for line in file.head.split("\n", 200)[:200] if line.strip()]
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+
+    def share(separator: str) -> float:
+        return sum(separator in line.rstrip(" \t") for line in lines) / max(len(lines), 1)
+
+    delimiter = max(";,|", key=share)
+    is_csv = file.suffix == ".csv"
+    if share("\t") >= 0.5:
+        return "\t"
+    if share(delimiter) >= 0.5 if is_csv else share(delimiter) > max(0.8, share(" ")):
+        return delimiter
+    # Where O is left blank, few lines have a tab.
+    return "\t" if share("\t") and share(" ") < 0.5 else " "
+
+
+def split_line(line: str, separator: str) -> Sequence[str]:
+    if separator == "\t" and "\t" in line:
+        cells = line.split("\t")
+        if " " in line:
+            cells = [cell.strip(" ") or cell for cell in cells]
+        return cells if cells[-1].strip() else trimmed(cells)
+    cells = line.split(" ")
+    if "" not in cells and "\t" not in line and not line.isspace():
+        return cells
+    if not line.strip():
+        return []
+    cells = _SPACES.split(line.strip(" \t"))
+    if len(cells) == 1 and line[0] in " \t":
+        # A lone tag: one space before it follows an empty token, and two a token that is a space.
+        return [" " if line.startswith("  ") else "", *cells]
+    return cells
+
+
+def read(file: InputFile) -> Cells:
+    name, separator = file.name, _find_separator(file)
+    if separator not in " \t":
+        lines: list[int] = []
+        return table_cells(_csv_rows(file, separator, lines), Cells(name, "table", [], [], lines))
+
+    def make(distinct: list[str], order: list[int]) -> Cells:
+        rows = [split_line(line, separator) for line in distinct]
+        if separator == " ":
+            return Cells(name, "spaces", rows, order, range(1, len(order) + 1))
+        quoting = [row for row, line in zip(rows, distinct, strict=True) if '"' in line]
+        if _quoted_by_spreadsheet(quoting):
+            rows = [trimmed(list(map(_unquote, row))) for row in rows]
+        return Cells(name, "tabs", rows, order, range(1, len(order) + 1))
+
+    return gather(name, line_batches(file.pieces(), name), make, lambda line: not line.strip())
+
+
+def _quoted_by_spreadsheet(rows: Sequence[Sequence[str]]) -> bool:
+    """In most tab-separated corpora a quotation mark is only a token, or part of one."""
+    cells = [cell for row in rows for cell in row if '"' in cell]
+    if not all(map(_QUOTED_CELL.fullmatch, cells)):
+        return False
+    return any(row[-1][0] == '"' for row in rows if row) or any(
+        '"' in cell[1:-1] or "," in cell for cell in cells
+    )
+
+
+def _unquote(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if cell.startswith('"') else cell
+
+
+def _csv_rows(file: InputFile, delimiter: str, lines: list[int]) -> Iterator[Sequence[str]]:
+    """Rows, while `lines` is filled with the line on which each starts."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
+    source = (line + "\n" for line in file.lines())
+    reader = csv.reader(source, delimiter=delimiter, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            lines.append(line)
+            yield row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise BenchError(
+            f"{file.name}:{line}: not valid CSV ({error}). "
+            'A token that is a quotation mark is """".'
+        ) from None

@@ -1,0 +1,204 @@
+"""Files with a token to a row: CoNLL, CoNLL-U Plus, TSV, CSV and sheets."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+from benchmark.corpus import limits
+from benchmark.corpus.formats.body import DOCSTART, comment_key
+from benchmark.corpus.formats.cells import Cells
+from benchmark.corpus.formats.parsed import Column, Parsed, marked_documents, notes_at
+from benchmark.corpus.formats.roles import plain_name
+from benchmark.corpus.formats.schema import Field, Schema
+from benchmark.corpus.formats.tags import standard_tag
+from benchmark.corpus.formats.text import quoted
+from benchmark.corpus.types import Note
+from benchmark.problems import BenchError, unknown
+
+Bounds = list[tuple[int, int]]
+
+CONLLU_WIDTH = 10
+_BREAK, _TOKEN, _COMMENT = b" tc"
+_BREAKING_COMMENTS = (DOCSTART, "# sent_id", "# newdoc")
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
+_TAG_IN_MISC = re.compile(r"(?:^|\|)(?:NER?|name)=([^|]+)", re.IGNORECASE)
+_DOCUMENT_NAMES = {"doc", "docid", "document", "documentid", "newdoc", "newdocid", "docstart"}
+
+
+def read_token_rows(cells: Cells, schema: Schema) -> Parsed:
+    _fit_rows(cells, len(schema.fields))
+    bounds = _sentence_bounds(cells, schema)
+    token = schema.token.index if schema.token else 0
+    tokens = cells.column(token)
+    for start, end in bounds:
+        if end - start > limits.SENTENCE_TOKENS:
+            raise limits.long_sentence(tokens.place(start))
+    if cells.separator == "table":
+        swallowed = {token for token in tokens.distinct() if "\n" in token and token.strip()}
+        advice = 'In CSV, a token that is a quotation mark is """".'
+        tokens.refuse(swallowed, f"the token {{}} runs over several lines. {advice}")
+    return Parsed(
+        cells.name,
+        bounds,
+        [cells.lines[start] for start, _ in bounds],
+        tokens,
+        [_tag_column(cells, layer.index, len(schema.fields)) for layer in schema.layers],
+        cells.column(schema.pos.index) if schema.pos else None,
+        _groups(cells, schema, bounds),
+        _ids(cells, schema, bounds) if schema.pred else [],
+        [*cells.notes, *_converted_tokens(cells, token)],
+    )
+
+
+def _sentence_bounds(cells: Cells, schema: Schema) -> Bounds:
+    """Ranges of positions. Rows that are neither a token nor a break leave the table."""
+    if schema.id and schema.id.index == 0 and len(schema.breaks) == 1:
+        _drop_multiword_rows(cells)
+    if schema.sentence:
+        _drop_stray_blanks(cells, schema.sentence.index)
+    shape = _shape(cells)
+    # Line ends translated twice leave an empty line after every line.
+    if b"tt" not in shape and b"t t t" in shape and b"t   t" in shape:
+        rows = enumerate(shape, shape.index(b"t"))
+        cells.keep([at % 2 == 0 or kind != _BREAK for at, kind in rows])
+        shape = _shape(cells)
+    if cells.comments and (inside := re.search(b"tc+t", shape)):
+        position = inside.start() + 1
+        raise BenchError(
+            f"{cells.place(position)}: {quoted(cells.comments[cells.order[position]])} is "
+            "a comment inside a sentence, or a token without its tag."
+        )
+    bounds = [match.span() for match in re.finditer(b"t+", shape)]
+    for column, sign in schema.breaks.items():
+        values = cells.column(column.index).expand()
+        cut = _restarts if sign == "restart" else _changes
+        bounds = [piece for bound in bounds for piece in pairwise([*cut(values, *bound), bound[1]])]
+    return bounds
+
+
+def _shape(cells: Cells) -> bytes:
+    """A letter for each position, so that regular expressions can find the runs."""
+    kinds = [_BREAK] * len(cells.rows)
+    for index in cells.data:
+        kinds[index] = _TOKEN
+    for index, comment in cells.comments.items():
+        kinds[index] = _BREAK if comment.startswith(_BREAKING_COMMENTS) else _COMMENT
+    return bytes(map(kinds.__getitem__, cells.order))
+
+
+def _drop_multiword_rows(cells: Cells) -> None:
+    """CoNLL-U gives ranges (`1-2`) and empty nodes (`1.1`) beside the words themselves."""
+    dropped = {index for index, row in cells.data.items() if _NOT_A_WORD.fullmatch(row[0])}
+    if dropped and len(dropped) < len(cells.data):
+        cells.keep([index not in dropped for index in cells.order])
+        cells.data = {index: row for index, row in cells.data.items() if index not in dropped}
+
+
+def _drop_stray_blanks(cells: Cells, column: int) -> None:
+    """Where a column numbers the sentences, an empty row inside one does not end it."""
+    if not all(cells.rows) and len(cells.distinct(column) - {""}) > 1:
+        cells.keep([bool(cells.rows[index]) for index in cells.order])
+
+
+def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:
+    yield start
+    yield from (at for at in range(start + 1, end) if values[at] == values[start] in ("0", "1"))
+
+
+def _changes(values: Sequence[str], start: int, end: int) -> Iterator[int]:
+    yield start
+    current = values[start]
+    for position in range(start + 1, end):
+        if values[position] != current and values[position].strip():
+            current = values[position]
+            yield position
+
+
+def _tag_column(cells: Cells, index: int, width: int) -> Column:
+    column = cells.column(index)
+    if width == CONLLU_WIDTH == index + 1:
+        found = {value: _TAG_IN_MISC.search(value) for value in column.distinct()}
+        if any(found.values()):
+            return column.translate({v: m[1] if m else "O" for v, m in found.items()})
+    return column
+
+
+def _fit_rows(cells: Cells, width: int) -> None:
+    """Pad rows that end in empty cells, and refuse those whose columns have slipped."""
+    spaced = cells.separator == "spaces"
+    for index, row in [item for item in cells.data.items() if len(item[1]) != width]:
+        if len(row) < width and not spaced:
+            cells.data[index] = [*row, *[""] * (width - len(row))]
+        elif spaced or any(map(standard_tag, row[width:])):
+            advice = "If a token holds the separator, put it in quotation marks."
+            if len(row) < width:
+                advice = "Is a tag or a separator missing?"
+            elif spaced:
+                advice = "If a token holds a space, separate the columns with tabs."
+            count = "1 column" if len(row) == 1 else f"{len(row)} columns"
+            raise BenchError(
+                f"{cells.place_of_row(index)}: {quoted(' '.join(row))} has {count} where the "
+                f"other rows have {width}. {advice}"
+            )
+
+
+def _converted_tokens(cells: Cells, column: int) -> list[Note]:
+    values = cells.converted.get(column)
+    if not values:
+        return []
+    kept = {cells.lines[at] for at, index in enumerate(cells.order) if index in cells.data}
+    lines = sorted(kept & values.keys())
+    place = partial(cells.address, column=column)
+    for line in lines:
+        if not isinstance(values[line], int | float):
+            raise BenchError(
+                f"{place(line)}: the spreadsheet turned this token into the date or time "
+                f"{values[line]}. Format the column as text and type it again."
+            )
+    message = "the spreadsheet holds this token as a value, so it may have been spelled otherwise"
+    return notes_at("converted-cell", lines, place, message)
+
+
+def _comments_before(cells: Cells, bounds: Bounds) -> Iterator[dict[str, str]]:
+    """Each sentence's `# key = value` comments, by plain key."""
+    end = 0
+    for start, next_end in bounds:
+        found = {}
+        for position in range(end, start):
+            if comment := cells.comments.get(cells.order[position]):
+                value = comment.partition("=")[2].strip()
+                found[comment_key(comment)] = value or cells.place(position)
+        yield found
+        end = next_end
+
+
+def _first_cells(cells: Cells, column: Field, bounds: Bounds) -> list[str]:
+    return [cells.data[cells.order[start]][column.index].strip() for start, _ in bounds]
+
+
+def _ids(cells: Cells, schema: Schema, bounds: Bounds) -> Sequence[str | None]:
+    if cells.comments:
+        return [found.get("sentid") or found.get("id") for found in _comments_before(cells, bounds)]
+    return _first_cells(cells, next(iter(schema.breaks)), bounds) if schema.breaks else []
+
+
+def _groups(cells: Cells, schema: Schema, bounds: Bounds) -> list[str | None] | None:
+    if isinstance(schema.group, Field):
+        marks = _first_cells(cells, schema.group, bounds)
+    elif schema.group:
+        comments = list(_comments_before(cells, bounds))
+        keys = {plain_name(schema.group)}
+        if keys <= _DOCUMENT_NAMES:
+            keys = _DOCUMENT_NAMES
+        marks = [next((found[key] for key in found if key in keys), "") for found in comments]
+        if schema.group_asked and not any(marks):
+            known = {*cells.header, *(key for found in comments for key in found)}
+            raise unknown(f"--group column of {cells.name}", schema.group, known)
+    else:
+        return None
+    if not schema.group_asked:
+        return marked_documents(marks, cells.name)
+    # A document is often named on its first row only.
+    current = None
+    return [current := mark or current for mark in marks]
