@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark.corpus.formats import stream_untagged
-from benchmark.corpus.tokenize import tokenize
+from benchmark.corpus.tokenize import token_offsets, tokenize
 from support import ROOT
 
 
@@ -33,6 +33,10 @@ def test_offsets_cover_all_but_the_spaces(text, unit):
     pieces = [text[start:end] for start, end in sentence.offsets]
     assert "".join(pieces) == "".join(text.split())
     assert [unicodedata.normalize("NFC", piece) for piece in pieces] == list(sentence.tokens)
+
+
+def test_no_token_crosses_a_cut():
+    assert token_offsets("..\u0301", "token", [1, 2]) == ((0, 1), (1, 2), (2, 3))
 
 
 @pytest.mark.parametrize(

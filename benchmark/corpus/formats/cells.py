@@ -43,11 +43,9 @@ class Cells:
         """Enough rows from all over the file to tell what a column holds."""
         return list(islice(self.data.values(), 0, None, len(self.data) // 3000 + 1))
 
-    def sampled(self, column: int) -> list[str]:
-        return [row[column] if column < len(row) else "" for row in self.sample]
-
-    def distinct(self, column: int) -> set[str]:
-        return {row[column] for row in self.data.values() if column < len(row)}
+    def sampled_columns(self, width: int) -> list[list[str]]:
+        rows = self.sample
+        return [[row[at] if at < len(row) else "" for row in rows] for at in range(width)]
 
     def top(self, column: int, count: int) -> list[str | None]:
         """A column's first cells in the file's order, with None for a row that has none."""

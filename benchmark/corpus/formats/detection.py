@@ -240,7 +240,7 @@ def _survey_columns(cells: Cells, options: ReadOptions, wanted: Wanted) -> Surve
         longest = max(width, *map(len, cells.data.values()))  # The last cells may mostly be blank.
         width = longest if options.columns.count(",") + 1 == longest else width
     stated = stated_roles(options.columns, cells.header, width, wanted, place)
-    samples = map(cells.sampled, range(width))
+    samples = cells.sampled_columns(width)
     fields = [_field(at, cells.header, _kind(x), x, x[0]) for at, x in enumerate(samples)]
     schema = _with_token_and_breaks(cells, _given(fields, stated, options, wanted))
     if not schema.group:
@@ -275,7 +275,8 @@ def _main_layers(cells: Cells, schema: Schema, layers: list[Field]) -> list[Fiel
     # Universal NER and GermEval number their tokens, and put other layers after the main one.
     if schema.id and len(schema.fields) < CONLLU_WIDTH:
         return layers[:1]
-    return [f for f in layers if cells.distinct(f.index) - {"O"}] or layers
+    rows = cells.data.values()
+    return [f for f in layers if any(r[f.index] != "O" for r in rows if f.index < len(r))] or layers
 
 
 def _may_hold_tags(values: set[str]) -> bool:

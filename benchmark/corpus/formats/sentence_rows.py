@@ -33,8 +33,8 @@ def _is_sequence(cell: str) -> bool:
 def has_sentence_rows(cells: Cells) -> bool:
     if cells.separator == "spaces":
         return False
-    for column in range(cells.width):
-        filled = [cell for cell in cells.sampled(column)[:200] if cell]
+    for column in cells.sampled_columns(cells.width):
+        filled = [cell for cell in column[:200] if cell]
         if filled and 2 * sum(map(_is_sequence, filled)) >= len(filled):
             return True
     return False

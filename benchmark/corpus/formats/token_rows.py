@@ -55,8 +55,9 @@ def _sentence_bounds(cells: Cells, schema: Schema) -> Bounds:
     """Ranges of positions. Rows that are neither a token nor a break leave the table."""
     if schema.id and schema.id.index == 0 and len(schema.breaks) == 1:
         _drop_multiword_rows(cells)
-    if schema.sentence:
-        _drop_stray_blanks(cells, schema.sentence.index)
+    # Where a column numbers the sentences, an empty row inside one does not end it.
+    if schema.sentence and len(set(schema.sentence.sample) - {""}) > 1 and not all(cells.rows):
+        cells.keep([bool(cells.rows[index]) for index in cells.order])
     shape = _shape(cells)
     # Line ends translated twice leave an empty line after every line.
     if b"tt" not in shape and b"t t t" in shape and b"t   t" in shape:
@@ -93,12 +94,6 @@ def _drop_multiword_rows(cells: Cells) -> None:
     if dropped and len(dropped) < len(cells.data):
         cells.keep([index not in dropped for index in cells.order])
         cells.data = {index: row for index, row in cells.data.items() if index not in dropped}
-
-
-def _drop_stray_blanks(cells: Cells, column: int) -> None:
-    """Where a column numbers the sentences, an empty row inside one does not end it."""
-    if not all(cells.rows) and len(cells.distinct(column) - {""}) > 1:
-        cells.keep([bool(cells.rows[index]) for index in cells.order])
 
 
 def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:
