@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmark.corpus.formats.schema import DEFAULTS
+from benchmark.corpus.formats.scored import read_sides
 from benchmark.corpus.types import Sentence, Span
 from benchmark.corpus.writers import render
 
@@ -46,6 +48,11 @@ def write_splits(folder, **splits):
     for name, sentences in splits.items():
         write(folder / f"{name}.txt", sentences)
     return folder
+
+
+def read_scored(gold, predictions=None, options=DEFAULTS):
+    aligned, _ = read_sides(gold, predictions, options)
+    return aligned.gold, aligned.predicted, aligned.notes
 
 
 def command(*arguments):

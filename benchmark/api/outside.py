@@ -39,9 +39,9 @@ def import_predictions(
     **options: Unpack[TableOptions],
 ) -> Results:
     """Put an outside system's predictions on the board."""
-    # `pred=...` is about the predictions; any other --columns, about the dataset's own files.
-    columns = options.pop("columns") if "pred" in (options.get("columns") or "") else None
-    store, table = Store(out), Options(options)
+    store, table, columns = Store(out), Options(options), None
+    if "pred" in (table["columns"] or ""):  # Else it is all about the dataset's own files.
+        columns, table["columns"] = table["columns"], None
     check_writable(store.root)
     paths = [Path(file) for file in ([files] if isinstance(files, str | Path) else files)]
     if published == bool(paths) or published == bool(name and name.strip()):

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
+from benchmark.corpus.formats.schema import option
 from benchmark.corpus.formats.scored import read_sides
 from benchmark.corpus.schemes import encode
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
@@ -18,6 +19,8 @@ from benchmark.reports.tables import Block, Strong
 
 @dataclass(frozen=True)
 class Scores:
+    """Exact-match micro scores, with the counts of entities behind them."""
+
     precision: float
     recall: float
     f1: float
@@ -37,7 +40,7 @@ class Scores:
     def blocks(self) -> list[Block]:
         if self.seqeval:
             return [*self.seqeval.split("\n")]
-        title = "Exact-match scores" + ", strict" * self.strict
+        title = "Exact-match scores, strict" if self.strict else "Exact-match scores"
         return [score_table(title, "Type", [*self.by_type.items(), (Strong("all"), asdict(self))])]
 
 
@@ -53,14 +56,13 @@ def score(
     **options: Unpack[ReadingOptions],
 ) -> Scores:
     """Score a prediction file."""
-    given = Options(options)
-    lined, scored = read_sides(
-        Path(gold), Path(predictions) if predictions else None, given.reading
-    )
-    sides = [map_types(side, given.type_map) for side in (lined.gold, lined.predicted)]
+    given, second = Options(options), Path(predictions) if predictions else None
+    aligned, columns = read_sides(Path(gold), second, given.reading)
+    sides = [map_types(side, given.type_map) for side in (aligned.gold, aligned.predicted)]
     strays = respellings(sides[0], entity_types(sides[1]))
+    scored = option("columns", columns)
     log.info("Scored as with %s", scored)
-    log_notes([*lined.notes, *respelling_notes(strays)])
+    log_notes([*aligned.notes, *respelling_notes(strays)])
     expected, found = ([s.spans for s in map_types(side, strays)] for side in sides)
     evaluation = evaluate(expected, found, strict=strict)
     if not evaluation.total.gold:

@@ -18,7 +18,9 @@ def test_counts_and_findings(write):
     figures = "test_in_train", "duplicates", "conflicting_duplicates", "illegal_sequences"
     assert [report[name] for name in figures] == [1, 2, 1, 1]
     assert (report["unseen_entity_rate"], report["diacritised_share"]) == (1 / 2, 8 / 9)
-    assert {note["kind"]: note["place"].rpartition(":")[2] for note in report["notes"]} == {
+    assert {
+        n["kind"]: n["place"].rpartition(":")[2] for n in report["notes"] if n["kind"] != "schema"
+    } == {
         "illegal-tags": "7",
         "not-nfc": "5",
         "conflicting-labels": "4",
@@ -31,11 +33,12 @@ def test_counts_and_findings(write):
 
 def test_a_clean_file_has_no_findings(inputs):
     report = audit(read_corpus(inputs / "clean.conll"))
-    assert (report.notes, report.test_in_train, report.unseen_entity_rate) == ([], 0, None)
+    assert [note.kind for note in report.notes] == ["schema"]
+    assert (report.test_in_train, report.unseen_entity_rate) == (0, None)
 
 
 def test_forms_mixed_within_a_file(write):
-    [note] = audit(read_corpus(write("a.txt", "Adé O\nAde\u0301 O\n"))).notes
+    [note, _] = audit(read_corpus(write("a.txt", "Adé O\nAde\u0301 O\n"))).notes
     assert (note.kind, note.count) == ("mixed-forms", 1)
 
 

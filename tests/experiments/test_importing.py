@@ -109,7 +109,7 @@ def test_a_type_in_another_letter_case_is_the_same_type(corpus, here):
     assert benchmark.import_predictions("lower.txt", dataset=corpus, name="x").runs[0].f1 == 1
     test.write_text(text.replace("-LOC", "-Loc"), "utf-8")
     assert benchmark.check(corpus).hash == clean
-    assert "Loc as LOC" in benchmark.check(corpus).notes[0].message
+    assert any("Loc as LOC" in note.message for note in benchmark.check(corpus).notes)
 
 
 def test_mapping_only_the_predictions_types_keeps_one_table(corpus, here):

@@ -10,6 +10,7 @@ import pytest
 import benchmark
 from benchmark.evaluation.scores import Score
 from benchmark.reports import board
+from benchmark.store.records import WholeRun
 from benchmark.store.results import Store
 from support import bench, made_up, write_splits
 
@@ -45,7 +46,7 @@ def store_copy(record, spec=None, **changes):
     copy = replace(
         record, spec=replace(record.spec, **spec or {}), stored_at=time.time(), **changes
     )
-    store.save(copy, store.evaluations(record), store.predictions(record))
+    store.save(WholeRun(copy, store.evaluations(record), store.predictions(record)))
 
 
 def test_a_one_point_curve_leaves_the_ranked_row_and_its_curve(corpus, here):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from benchmark.corpus.formats import ReadOptions, read_scored
+from benchmark.corpus.formats import ReadOptions
 from benchmark.corpus.types import Span
 from benchmark.problems import BenchError
+from support import read_scored
 
 GOLD = "Adé B-PER\nlọ O\nsí O\nÈkó B-LOC\n\nÓ O\ndé O\n"
 WORDS = ["Adé", "lọ", "sí", "Èkó"]

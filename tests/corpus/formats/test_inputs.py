@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from benchmark.corpus.alignment import read_predictions
-from benchmark.corpus.formats import ReadOptions, read_corpus, read_scored
+from benchmark.corpus.formats import ReadOptions, read_corpus
 from benchmark.problems import BenchError
+from support import read_scored
 
-INPUTS = Path(__file__).with_name("inputs")
+INPUTS = Path(__file__).parents[1] / "inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
 
 

@@ -1,0 +1,33 @@
+import pytest
+
+import benchmark
+from benchmark import BenchError
+from support import SILENT, articles, plugin, write
+
+NOTE = """first = arguments[0][0]
+    arguments[2].details.update(
+        hints=sorted(first.hints), pos=bool(first.pos),
+        vectors=[[v.name, len(v.values) == len(first), v.labels[0]] for v in first.vectors],
+    )"""
+
+
+def test_a_plugin_gets_what_it_accepts(here):
+    write(here / "source.txt", articles(2))
+    model = plugin(here / "m.py", SILENT + "    accepts = ['hints', 'label scores']\n", fit=NOTE)
+    (run,) = benchmark.run("yoruba-sample", model, transfer_from="source.txt").runs
+    assert run.details == {
+        "hints": ["names-phrase", "names-type", "names-use"],
+        "pos": False,
+        "vectors": [["source-crf", True, "O"]],
+    }
+    assert run.uses == ["labels of source.txt"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("", "Tagger does not accept"), ("    accepts = ['hint']", "Did you mean 'hints'")],
+)
+def test_what_a_plugin_would_ignore_is_refused(corpus, here, line, message):
+    (here / "PER.txt").write_text("Adé\n", "utf-8")
+    with pytest.raises(BenchError, match=message):
+        benchmark.run(corpus, plugin(here / "m.py", SILENT + line), gazetteer="PER.txt")
