@@ -56,9 +56,7 @@ class ReadingOptions(TypedDict, total=False):
 
     columns: Annotated[
         str | None,
-        Option(
-            "Columns in order (token,pos,_,tag), or by name (tag=NE).", "ROLES", changes="table"
-        ),
+        Option("In order (token,pos,_,tag), or by name (tag=NE).", "ROLES", changes="table"),
     ]
     encoding: Encoding
     sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME", changes="table")]

@@ -3,6 +3,7 @@
 import difflib
 import importlib.util
 import logging
+import re
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -29,6 +30,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BenchError:
     suggestion = f" Did you mean '{names[nearest[0]]}'?" if nearest else ""
     listed = ", ".join(list(names.values())[:30]) or "none"
     return BenchError(f"Unknown {kind} '{name}'.{suggestion} Known: {listed}.")
+
+
+def printable(name: object) -> str:
+    """A name as text that any file can hold: bytes that are not UTF-8 become escapes."""
+    return re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) % 256:02x}", str(name))
 
 
 def describe_failure(error: BaseException) -> str:

@@ -15,7 +15,7 @@ from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_source
 from benchmark.reports.analyses import error_blocks
-from benchmark.reports.board import Row, Section
+from benchmark.reports.board import Row
 from benchmark.reports.rankings import TOO_FEW_NOTE
 from benchmark.reports.tables import Block, Table, interval, percent
 from benchmark.store.records import Predictions, Record
@@ -79,8 +79,7 @@ def compare(
 
     store, share = Store(out), parse_fraction(fraction)
     with store.held():
-        section, rows = find_rows(store, dataset, Options(options), [a, b])
-        rows = [_or_baseline(section, row, split, share) for row in rows]
+        section, rows = find_rows(store, dataset, Options(options), [a, b], split, share)
         runs = [_runs(row, split, share) for row in rows]
         evaluations = [row.evaluations(split, share) for row in rows]
     notes = [
@@ -116,14 +115,8 @@ def compare(
         difference.value,
         difference.interval,
         difference.p_value,
-        [*notes, *filter(None, [section.about.get("remark")])],
+        [*notes, *filter(None, [section.remark])],
     )
-
-
-def _or_baseline(section: Section, row: Row, split: str, fraction: float) -> Row:
-    """The row, or the bundled baseline of its name if only that has such runs."""
-    namesakes = (other for other in [row, *section.rows] if other.name == row.name)
-    return next((other for other in namesakes if other.at(fraction, split)), row)
 
 
 def _runs(row: Row, split: str, fraction: float) -> list[Record]:
@@ -145,9 +138,7 @@ class Errors(dict[str, Any]):
 @command
 def errors(
     system: SystemName,
-    other: Annotated[
-        str | None, Option("Also show where this one differs.", positional=True)
-    ] = None,
+    other: Annotated[str | None, Option("A system to set against it.", positional=True)] = None,
     *,
     dataset: DatasetName,
     split: Split = "test",
@@ -159,15 +150,14 @@ def errors(
     """Analyse a system's mistakes."""
     store, table = Store(out), Options(options)
     with store.held():
-        section, rows = find_rows(store, dataset, table, [system, *filter(None, [other])])
-        rows = [_or_baseline(section, row, split, 1.0) for row in rows]
+        section, rows = find_rows(store, dataset, table, [system, *filter(None, [other])], split)
         if split != "test" and len({row.spec.data_hash for row in rows}) > 1:
             raise BenchError("The two ran on different train or dev data. Analyse them on test.")
         strict = section.test_set.strict
         found = [_predictions(row, split, seed, strict) for row in rows]
     text = _test_text(_corpus(store, rows[0], table), split)
     result = Errors(system=rows[0].name, dataset=section.title, split=split, seed=seed)
-    result["remark"] = section.about.get("remark", "")
+    result["remark"] = section.remark
     result |= mistakes.analyse(text, found[0].spans, found[0].unmatched or (), top)
     if other:
         differences = mistakes.differences(text, found[0].spans, found[1].spans, top)

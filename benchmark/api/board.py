@@ -8,7 +8,7 @@ from typing import Annotated, Any, Unpack
 from benchmark.api.selection import dataset_sections
 from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
-from benchmark.problems import BenchError, log, unknown
+from benchmark.problems import BenchError, log, printable, unknown
 from benchmark.reports import paper
 from benchmark.reports.board import Section, current, load_board
 from benchmark.reports.exports import board_rows, write_exports
@@ -16,7 +16,6 @@ from benchmark.reports.leaderboard import write_board
 from benchmark.reports.rankings import ranking
 from benchmark.reports.summaries import summaries
 from benchmark.reports.tables import Block
-from benchmark.store.cleaning import printable
 from benchmark.store.files import OwnedFiles, owned_files
 from benchmark.store.results import Store
 

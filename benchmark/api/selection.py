@@ -8,10 +8,9 @@ from typing import Annotated, Literal
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.options import Options
 from benchmark.parameters import Option
-from benchmark.problems import BenchError, unknown
+from benchmark.problems import BenchError, printable, unknown
 from benchmark.registry.datasets import find_source
 from benchmark.reports.board import Row, Section, bundled_store, load_board, sections_of
-from benchmark.store.cleaning import printable
 from benchmark.store.results import Store
 
 DatasetName = Annotated[str | Path, Option("The dataset, or its path.", "NAME", short="-d")]
@@ -24,7 +23,7 @@ def dataset_sections(
     sections: Sequence[Section], dataset: str | Path, options: Options
 ) -> list[Section]:
     """The tables of a dataset: first the one that the options describe, if any is given."""
-    names = {printable(str(dataset))}
+    names = {printable(dataset)}
     with suppress(BenchError):  # Its files may be gone; its results are still here.
         names = {find_source(dataset, options).name}
     if titled := [s for s in sections if s.title == str(dataset) != s.test_set.dataset]:
@@ -36,7 +35,12 @@ def dataset_sections(
 
 
 def find_rows(
-    store: Store, dataset: str | Path, options: Options, names: Sequence[str]
+    store: Store,
+    dataset: str | Path,
+    options: Options,
+    names: Sequence[str],
+    split: str,
+    fraction: float = 1,
 ) -> tuple[Section, list[Row]]:
     board = load_board(store)
     sections = dataset_sections(board, dataset, options)
@@ -46,7 +50,7 @@ def find_rows(
     if not sections:
         tables = "; ".join(section.title for section in board) or "none"
         raise BenchError(f"{store.root} has no such table for '{dataset}'. Its tables: {tables}.")
-    found = [[_row(section, name) for name in names] for section in sections]
+    found = [[_row(section, name, split, fraction) for name in names] for section in sections]
     complete = [
         (s, [*filter(None, rows)]) for s, rows in zip(sections, found, strict=True) if all(rows)
     ]
@@ -62,8 +66,9 @@ def find_rows(
     raise BenchError(f"{' and '.join(names)} were scored on different test sets. Run both again.")
 
 
-def _row(section: Section, name: str) -> Row | None:
-    """`crf` stands for `crf:CF`."""
-    name = printable(name)
-    rows = {row.name: row for row in section.rows}
-    return rows.get(name) or rows.get(f"{name}:{DEFAULT_GROUP}")
+def _row(section: Section, name: str, split: str, fraction: float) -> Row | None:
+    """The user's row of a name, or its bundled baseline if only that has such runs."""
+    for spelling in (printable(name), f"{name}:{DEFAULT_GROUP}"):  # `crf` stands for `crf:CF`.
+        if rows := [row for row in reversed(section.rows) if row.name == spelling]:
+            return next((row for row in rows if row.at(fraction, split)), rows[0])
+    return None

@@ -11,7 +11,7 @@ from benchmark.corpus.formats import ReadOptions
 from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import UNSPLIT, Corpus, Sentence, digest
-from benchmark.problems import BenchError, describe_failure
+from benchmark.problems import BenchError, explained
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,8 @@ def read_checked(dataset: Dataset, name: str, reading: ReadOptions) -> Corpus:
             "train, dev and test files (such as train.txt, valid.tsv, test.char.bmes), or one "
             "file, with a token and its tag on each line and blank lines between sentences."
         )
-    try:
+    with explained(f"{name} failed to load."):
         corpus = dataset.read(reading)
-    except (BenchError, OSError):
-        raise
-    except Exception as error:
-        raise BenchError(f"{name} failed to load. {describe_failure(error)}") from error
     if not isinstance(corpus, Corpus):
         raise BenchError(f"{name} must give a Corpus, not {type(corpus).__name__}.")
     if set(corpus.splits) not in ({UNSPLIT}, {"train", "test"}, {"train", "dev", "test"}):

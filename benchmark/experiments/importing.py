@@ -15,8 +15,7 @@ from benchmark.experiments.planning.description import about
 from benchmark.experiments.preparation.target import Target, sentence_ids
 from benchmark.experiments.scoring import score_run
 from benchmark.options import command_line
-from benchmark.problems import BenchError, log
-from benchmark.store.cleaning import printable
+from benchmark.problems import BenchError, log, printable
 from benchmark.store.files import locked
 from benchmark.store.records import Predictions, Record, Spec, WholeRun, library_versions
 from benchmark.store.results import Store

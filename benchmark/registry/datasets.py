@@ -14,11 +14,10 @@ from benchmark.corpus.source import Source, read_checked
 from benchmark.corpus.types import Corpus
 from benchmark.options import Options
 from benchmark.parameters import Names, split_names
-from benchmark.problems import BenchError, unknown
+from benchmark.problems import BenchError, printable, unknown
 from benchmark.registry import entry_points
 from benchmark.registry.plugins import PluginFile, is_plugin
 from benchmark.registry.process import call_apart
-from benchmark.store.cleaning import printable
 
 
 def find_sources(names: Names, options: Options) -> list[Source]:

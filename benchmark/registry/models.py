@@ -6,6 +6,7 @@ import pickle
 import pkgutil
 import sys
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, cast, get_args
@@ -125,12 +126,8 @@ def _module_hash(name: str) -> str:
     return file_sha256(Path(spec.origin)) if spec and spec.has_location and spec.origin else ""
 
 
-@dataclass(frozen=True)
-class _Declared:
-    resources: tuple[str, ...]
-
-    def __call__(self, settings: Settings) -> tuple[str, ...]:
-        return self.resources
+def _always(resources: tuple[str, ...], settings: Settings) -> tuple[str, ...]:
+    return resources
 
 
 def _describe(model: Any, name: str, target: str = "") -> ModelInfo:
@@ -142,7 +139,7 @@ def _describe(model: Any, name: str, target: str = "") -> ModelInfo:
     traits["accepts"] = split_names(getattr(model, "accepts", ModelInfo.accepts))
     for kind in set(traits["accepts"]).difference(get_args(Input)):
         raise unknown(f"input in {name}.accepts", kind, get_args(Input))
-    resources = _Declared(tuple(getattr(model, "resources", ())))
+    resources = partial(_always, tuple(getattr(model, "resources", ())))
     summary = (model.__doc__ or "").strip().partition("\n")[0]
     info = ModelInfo(target, summary, str(getattr(model, "version", "1")), resources=resources)
     return replace(info, settings=_defaults(model) if inspect.isclass(model) else {}, **traits)

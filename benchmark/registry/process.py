@@ -47,10 +47,6 @@ class Process:
     def __exit__(self, error_type: object, *_: object) -> None:
         self.close(patient=error_type is None)
 
-    @property
-    def is_alive(self) -> bool:
-        return self._child.poll() is None
-
     def call(
         self,
         function: Callable[..., _T],

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 from statistics import fmean
 
-from benchmark.corpus.diacritics import strip_marks
+from benchmark.corpus.sameness import plain_texts
 from benchmark.problems import BenchError
 from benchmark.reports.board import Section, current
 from benchmark.reports.tables import Table, percent
@@ -67,7 +67,7 @@ def _text(section: Section) -> set[str]:
         splits = section.rows[-1].store.corpus(section.latest.spec.data_hash).splits.values()
     except BenchError:  # A published board holds no text.
         return set()
-    return {strip_marks("".join(s.tokens).casefold()) for s in chain.from_iterable(splits)}
+    return set(plain_texts(list(chain.from_iterable(splits))))
 
 
 def _same_corpus(a: Section, b: Section, text_of: Callable[[Section], set[str]]) -> bool:

@@ -5,15 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from benchmark.problems import printable
 from benchmark.store.records import Record
 from benchmark.store.secrets import hide, secrets_in
 
 _USERS_TEXT = ("system", "model", "command", "settings", "options", "resources")
-
-
-def printable(text: str) -> str:
-    """The bytes of a file name that is not UTF-8 become escapes, which any file can hold."""
-    return text.encode(errors="backslashreplace").decode()
 
 
 def fit_to_show(value: Any, secrets: list[str]) -> Any:
@@ -21,7 +17,7 @@ def fit_to_show(value: Any, secrets: list[str]) -> Any:
     if hasattr(value, "tolist"):  # NumPy's and torch's numbers and arrays.
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {printable(str(key)): fit_to_show(item, secrets) for key, item in value.items()}
+        return {printable(key): fit_to_show(item, secrets) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [fit_to_show(item, secrets) for item in value]
     if value is None or isinstance(value, bool):
@@ -30,7 +26,7 @@ def fit_to_show(value: Any, secrets: list[str]) -> Any:
         return int(value)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    return hide(printable(str(value)), secrets)
+    return hide(printable(value), secrets)
 
 
 def shown(record: Record) -> Record:

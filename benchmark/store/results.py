@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from benchmark.corpus.types import Corpus, Sentence, Span, digest
@@ -44,11 +45,14 @@ def _changed(path: Path) -> float:
 
 
 class Store:
+    """A folder of results, as one command sees it."""
+
     def __init__(self, root: Path | str) -> None:
         self.root = Path(root).expanduser()
         self._named_as_damaged: set[Path] = set()
         self._by_key: dict[str, list[Path]] | None = None
         self._whole_corpora: set[str] = set()
+        self._content_hash = cache(content_hash)
 
     def path(self, spec: Spec) -> Path:
         """One run can stand under several names, each with a file of its own."""
@@ -106,10 +110,7 @@ class Store:
                 self._by_key.setdefault(path.name.split("-")[1], []).append(path)
         paths = [self.path(spec), *self._by_key.get(spec.key, ())]
         for record in filter(None, map(self._read, paths)):
-            # A copy of a plug-in in another folder has other files beside it.
-            is_other_copy = record.opened and record.spec.origin != spec.origin
-            now = {name: content_hash(Path(name)) for name in record.opened}
-            if now == record.opened and not is_other_copy:
+            if all(self._content_hash(Path(name)) == was for name, was in record.opened.items()):
                 return record
         return None
 

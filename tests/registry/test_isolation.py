@@ -106,3 +106,12 @@ def test_a_setting_may_be_longer_than_a_file_name(corpus, here):
     model = plugin(here / "m.py", source, fit="arguments[2].details['length'] = len(self.prompt)")
     (run,) = benchmark.run(corpus, model, settings={"prompt": "~ọ" * 3000}).runs
     assert run.details == {"length": 6000}
+
+
+def test_two_copies_of_a_plugin_each_read_their_own_files(corpus, here):
+    reading = "arguments[2].details['beside'] = open(__file__ + '.txt').read()"
+    for folder in "ab":
+        plugin(here / folder / "m.py", SILENT, fit=reading)
+        (here / folder / "m.py.txt").write_text(folder)
+    runs = benchmark.run(corpus, "a/m.py:Tagger,b/m.py:Tagger").runs
+    assert [run.details["beside"] for run in runs] == ["a", "b"]

@@ -97,5 +97,5 @@ def test_a_file_name_that_is_not_utf8_breaks_nothing(corpus, here):
     bench("tag", "model", stdin="Adé")
     assert {row["dataset"] for row in bench_json("leaderboard")["rows"]} == {
         corpus,
-        "caf\\udce9.txt",
+        "caf\\xe9.txt",
     }

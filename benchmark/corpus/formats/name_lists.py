@@ -4,10 +4,10 @@ import csv
 from pathlib import Path
 
 from benchmark.corpus.formats.schema import ReadOptions
-from benchmark.corpus.formats.text import InputFile, file_name
+from benchmark.corpus.formats.text import InputFile
 from benchmark.corpus.tokenize import tokenize
 from benchmark.corpus.types import Unit
-from benchmark.problems import BenchError
+from benchmark.problems import BenchError, printable
 
 
 def read_names(path: Path, unit: Unit, encoding: str | None) -> list[tuple[tuple[str, ...], str]]:
@@ -27,7 +27,7 @@ def read_names(path: Path, unit: Unit, encoding: str | None) -> list[tuple[tuple
         if len(cells) > 2:
             raise BenchError(f"{path}:{number}: expected a name, or a name and its type.")
         if cells and (tokens := tokenize(cells[0], unit).tokens):
-            names.append((tokens, cells[1] if cells[1:] else file_name(path.stem)))
+            names.append((tokens, cells[1] if cells[1:] else printable(path.stem)))
     if not names:
         raise BenchError(f"{path} holds no names.")
     return names

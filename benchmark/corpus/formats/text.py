@@ -1,6 +1,5 @@
 """Bytes to text, a piece at a time, so that a limit stops a huge file early."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -14,21 +13,16 @@ import webencodings
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.schema import ReadOptions
-from benchmark.problems import BenchError
+from benchmark.problems import BenchError, printable
 
 PIECE_BYTES = 1 << 18
 _PACKED_SUFFIXES = {".gz", ".zip", ".bz2", ".xz", ".docx", ".pdf", ".parquet", ".arrow"}
 STDIN = "<stdin>"
 
 
-def file_name(path: Path | str) -> str:
-    """A path as text that can be printed and stored, even if its bytes are not UTF-8."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
-
-
 def read_pieces(path: Path | None, encoding: str | None) -> Iterator[str]:
     """The text of a file or of standard input, with every line ending as `\\n`."""
-    name = file_name(path or STDIN)
+    name = printable(path or STDIN)
     newlines = IncrementalNewlineDecoder(None, translate=True)
     line = 1
     try:
@@ -65,7 +59,7 @@ class InputFile:
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path, self.options = path, options
-        self.name, self.suffix = file_name(path), "" if path.is_dir() else path.suffix.lower()
+        self.name, self.suffix = printable(path), "" if path.is_dir() else path.suffix.lower()
         self._rest = read_pieces(path, options.encoding)
 
     @cached_property

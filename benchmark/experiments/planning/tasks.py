@@ -17,9 +17,6 @@ from benchmark.problems import BenchError
 from benchmark.registry.models import built_in_models
 from benchmark.store.records import Spec
 
-_ISOLATION_VERSION = "1"
-"""In the keys of users' models: raise it when the way that they are run changes."""
-
 
 @dataclass(frozen=True)
 class Task:
@@ -114,8 +111,8 @@ def _recipes(
     shared = [seen, system.identity, preparation.options["strict"], threads]
     if system.uses_device and execution.device_kind != "cpu":
         shared.append(execution.device_kind)
-    if not system.model.code.is_ours:
-        shared.append(_ISOLATION_VERSION)
+    if not system.model.code.is_ours:  # A copy in another folder has other files beside it.
+        shared.append(system.origin)
     return [digest([target.corpus.hash, *shared]) for target in preparation.targets]
 
 

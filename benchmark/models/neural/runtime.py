@@ -10,15 +10,12 @@ import torch
 
 from benchmark.linear_chain.kernel import Floats
 from benchmark.models.protocol import Context
-from benchmark.problems import BenchError, unknown
+from benchmark.problems import BenchError
 
-_DEVICES = ("auto", "cpu", "cuda")
 _LONGEST_REASON = 300
 
 
 def device_of(context: Context) -> torch.device:
-    if context.device not in _DEVICES:
-        raise unknown("device", context.device, _DEVICES)
     if context.device != "cpu" and torch.cuda.is_available():
         return torch.device("cuda", torch.cuda.current_device())
     if context.device == "cuda":
