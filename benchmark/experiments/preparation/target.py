@@ -49,8 +49,8 @@ class Target:
     @cached_property
     def _splits(self) -> dict[str, Sentences]:
         """The source's sentences in `train`, `dev` and `test`, or in folds."""
-        read, folds, group = self.source.corpus, self.options["folds"], self.source.dataset.group
-        if not self.source.dataset.files:  # A pinned corpus is not the user's to mend.
+        dataset, read, folds = self.source.dataset, self.source.corpus, self.options["folds"]
+        if not dataset.files and not dataset.for_trying_only:  # Those are not the user's to mend.
             log_notes(read.notes)
         splits = dict(read.splits)
         pooled = tuple(chain.from_iterable(splits[name] for name in sorted(splits, reverse=True)))
@@ -58,15 +58,15 @@ class Target:
         if self.sample:
             pooled, salt = splitting.sample(pooled, *self.sample), str(self.sample[1])
         elif folds:
-            parts = splitting.folds(pooled, folds, group)
+            parts = splitting.folds(pooled, folds, dataset.group)
             return {f"{FOLD}{number}": part for number, part in enumerate(parts, 1)}
         if self.sample or UNSPLIT in splits:
-            train, test = splitting.train_and_test(pooled, group, salt)
+            train, test = splitting.train_and_test(pooled, dataset.group, salt)
             if repeats := len(pooled) - len(train) - len(test):
                 log.info("Left %d sentence(s) out of train that test's documents repeat.", repeats)
             splits = {"train": train, "test": test}
         if self.with_dev and "dev" not in splits:
-            splits["train"], splits["dev"] = splitting.train_and_dev(splits["train"], group)
+            splits["train"], splits["dev"] = splitting.train_and_dev(splits["train"], dataset.group)
         return splits
 
     @cached_property
