@@ -19,7 +19,7 @@ from benchmark.options import Options
 from benchmark.problems import BenchError, log
 from benchmark.store.files import Files, check_writable, read_files
 from benchmark.store.latest import make_latest
-from benchmark.store.records import Predictions, Record, Spec
+from benchmark.store.records import Predictions, Record, Spec, version_of
 from benchmark.store.results import Store
 
 
@@ -78,7 +78,8 @@ class Runner:
 
     def _described(self, record: Record, spec: Spec, target: Target) -> Record:
         """A stored run under the name that was asked for, and with today's "F1 novel"."""
-        if record.test_in_train != len(target.test_in_train):
+        is_older = record.versions.get("nerbench") != version_of("nerbench")
+        if is_older and record.test_in_train != len(target.test_in_train):
             novel = self.store.evaluations(record)["test"].without(target.test_in_train)
             record = replace(record, test_in_train=len(target.test_in_train), novel=novel)
         elif record.file == self.store.path(spec):

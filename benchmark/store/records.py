@@ -116,12 +116,12 @@ class WholeRun:
 
 
 @cache
-def _version(distribution: str) -> str:
+def version_of(distribution: str) -> str:
     return next((found.version for found in metadata.distributions(name=distribution)), "unknown")
 
 
 def library_versions() -> dict[str, str]:
-    used = {name: _version(name) for module, name in _LIBRARIES.items() if module in sys.modules}
+    used = {name: version_of(name) for module, name in _LIBRARIES.items() if module in sys.modules}
     return {"python": platform.python_version(), **used}
 
 

@@ -182,3 +182,14 @@ def test_predicted_pos_follows_the_changed_text(mirror, here):
         return [s.pos for s in benchmark.read_corpus(path).splits["all"]]
 
     assert test_pos() != test_pos(test_diacritics="strip-all")
+
+
+def test_a_run_of_an_earlier_release_gets_todays_f1_novel_without_training(here):
+    train = made_up(30)
+    write_splits(here / "c", train=train, test=[*train[:4], *made_up(9, 1, {"PER": ["Anna"]})])
+    benchmark.run("c", "lookup")
+    store = Store("results")
+    (record,) = store.records()
+    store.save_again(replace(record, versions={}, test_in_train=0, novel=None), record.spec)
+    assert cached(benchmark.run("c", "lookup")) == [True]
+    assert benchmark.leaderboard().rows[0]["f1_novel"] == 0 < record.score().f1
