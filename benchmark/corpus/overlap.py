@@ -1,4 +1,4 @@
-"""The one filter that keeps a target's dev and test text out of any helper data."""
+"""The one filter that keeps a target's dev and test text out of any other data."""
 
 import re
 from collections.abc import Sequence
@@ -19,15 +19,15 @@ _SIEVE_BITS = 24
 
 
 def without_overlap(
-    helper: Sequence[Sentence], held_out: Sequence[Sentence], unit: Unit = "token"
+    others: Sequence[Sentence], held_out: Sequence[Sentence], unit: Unit = "token"
 ) -> list[Sentence]:
-    """The helper sentences that share no text with `held_out`.
+    """The `others` that share no text with `held_out`.
 
     Case, marks, punctuation, spaces and sentence breaks are ignored. A sentence goes when
     half of it stands in the held-out text, or when it holds most of a held-out sentence.
     """
     window = _WINDOWS[unit]
-    ours, theirs = letters_only(helper), letters_only(held_out)
+    ours, theirs = letters_only(others), letters_only(held_out)
     our_text, their_text = "".join(ours), "".join(theirs)
     our_lengths, their_lengths = (np.array(list(map(len, t)), int) for t in (ours, theirs))
     our_ends, their_ends = our_lengths.cumsum(), their_lengths.cumsum()
@@ -56,7 +56,7 @@ def without_overlap(
     for text in short:
         for match in re.finditer(re.escape(text), our_text):
             dropped[np.searchsorted(our_ends, match.start(), "right")] = True
-    return [sentence for sentence, drop in zip(helper, dropped, strict=True) if not drop]
+    return [sentence for sentence, drop in zip(others, dropped, strict=True) if not drop]
 
 
 def _shared_windows(

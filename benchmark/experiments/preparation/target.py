@@ -50,8 +50,8 @@ class Target:
     def _splits(self) -> dict[str, Sentences]:
         """The source's sentences in `train`, `dev` and `test`, or in folds."""
         dataset, read, folds = self.source.dataset, self.source.corpus, self.options["folds"]
-        if not dataset.files and not dataset.for_trying_only:  # Those are not the user's to mend.
-            log_notes(read.notes)
+        if not dataset.files:  # A pinned corpus is not the user's to mend.
+            log_notes(note for note in read.notes if note.kind != "schema")
         splits = dict(read.splits)
         pooled = tuple(chain.from_iterable(splits[name] for name in sorted(splits, reverse=True)))
         salt = ""
