@@ -72,7 +72,7 @@ def export(
     """Write the splits that models see, with sentence ids."""
     given = Options(options)
     target = Target(find_source(dataset, given), given)
-    preparation, *others = preparations([target], wants_pos=True)
+    preparation, *others = preparations([target])
     if others:
         raise BenchError("An export has one train split, so give one corpus to train on.")
     fits = list(preparation.inputs(parse_fraction(fraction), seed))

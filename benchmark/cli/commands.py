@@ -15,18 +15,17 @@ _JSON = Parameter("json", bool, Option("Print one JSON object, with scores from 
 def as_command(function: Callable[..., Any]) -> Callable[..., None]:
     """A function that declares `json` prints for itself. Any other's result is printed here."""
     declared = parameters_of(function)
-    prints = "json" in declared
 
-    def run(**given: Any) -> None:
-        given = {name: value for name, value in given.items() if value is not None}
-        if prints:
-            return function(**given)  # type: ignore[no-any-return]
+    def run(**options: Any) -> None:
+        given = {name: value for name, value in options.items() if value is not None}
+        if "json" in declared:
+            function(**given)
+            return
         with progress() as report:
             if "progress" in declared:
                 given["progress"] = report
             if getattr(answer(function, **given), "failures", None):
                 raise typer.Exit(1)
-        return None
 
     own = [p for p in ({"json": _JSON} | declared).values() if p.name != "progress"]
     parameters = [_for_typer(p) for p in sorted(own, key=lambda p: p.name == "json")]

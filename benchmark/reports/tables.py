@@ -1,4 +1,4 @@
-"""Tables, before they are given a format. Every string in it is plain text, never markup."""
+"""Tables, before they are given a format. Every string in them is plain text, never markup."""
 
 import re
 from collections.abc import Sequence

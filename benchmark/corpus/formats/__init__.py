@@ -1,8 +1,8 @@
 """Corpora and predictions from files as people save them.
 
 A format (see `catalogue`) opens a file as rows of tokens or as an entry for each sentence.
-`detection` and `prediction` turn a sample of those into a `Schema`. `token_rows` or `entries` reads
-by it, and `sentences` checks the result.
+`detection`, with `gold` or `prediction`, turns a sample of those into a `Schema`. `token_rows` or
+`entries` reads by it, and `sentences` checks the result.
 """
 
 from benchmark.corpus.formats.corpora import read_corpus as read_corpus

@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmark.corpus import limits
 from benchmark.corpus.characters import guess_unit, split_characters
 from benchmark.corpus.formats.catalogue import OpenFile, format_of, open_file
-from benchmark.corpus.formats.detection import gold_schema
 from benchmark.corpus.formats.folders import split_files
+from benchmark.corpus.formats.gold import gold_schema
 from benchmark.corpus.formats.hub import HUB_PREFIX, is_saved_dataset, read_hub
 from benchmark.corpus.formats.schema import DEFAULTS, Field, ReadOptions, Schema, option
 from benchmark.corpus.formats.sentences import gc_paused

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmark.corpus.characters import guess_unit
 from benchmark.corpus.formats.catalogue import open_file
-from benchmark.corpus.formats.detection import gold_schema
+from benchmark.corpus.formats.gold import gold_schema
 from benchmark.corpus.formats.lineup import Aligned, line_up
 from benchmark.corpus.formats.prediction import pair_schema, read_prediction
 from benchmark.corpus.formats.roles import of_gold

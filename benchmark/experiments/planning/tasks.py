@@ -1,7 +1,7 @@
 """A task: one system trained on one selection with one seed, for a run on each of its targets."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from benchmark.annotators.pipeline import OPTION_OF_KIND
@@ -85,9 +85,8 @@ def plan_tasks(
 ) -> Iterator[Task]:
     """With `on_error`, a system that cannot run is left out instead of stopping the rest."""
     # Tasks that share a preparation stay together, so that it is held only for a while.
-    for with_pos, without in zip(
-        preparations(targets, True), preparations(targets, False), strict=True
-    ):
+    for with_pos in preparations(targets):
+        without = replace(with_pos, wants_pos=False)
         for system in systems:
             preparation, info = with_pos if "pos" in system.accepts else without, system.model.info
             threads = preparation.options["threads"] if system.uses_device else 1

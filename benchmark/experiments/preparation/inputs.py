@@ -28,7 +28,7 @@ _KEYED_OTHERWISE = {"diacritics", "test_diacritics", "train_on", *OPTION_OF_KIND
 class Preparation:
     targets: Sequence[Target]
     """One; or, with `train_on`, all that have one type mapping."""
-    wants_pos: bool
+    wants_pos: bool = True
     train_on: Source | None = None
 
     @cached_property
@@ -136,12 +136,13 @@ class Preparation:
         vars(self).pop("_prepared", None)
 
 
-def preparations(targets: Sequence[Target], wants_pos: bool) -> list[Preparation]:
+def preparations(targets: Sequence[Target]) -> list[Preparation]:
+    """Those for models that accept POS."""
     options = targets[0].options
     if not options["train_on"]:
-        return [Preparation([target], wants_pos) for target in targets]
+        return [Preparation([target]) for target in targets]
     alike: dict[str, list[Target]] = {}
     for target in targets:
         alike.setdefault(digest([target.source.type_map, target.corpus.unit]), []).append(target)
     sources = find_other_sources(options["train_on"], options.reading)
-    return [Preparation(group, wants_pos, source) for source in sources for group in alike.values()]
+    return [Preparation(group, train_on=source) for source in sources for group in alike.values()]
