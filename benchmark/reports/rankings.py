@@ -61,7 +61,7 @@ def _notes(section: Section) -> list[str]:
         by_predictions[frozenset(run.predictions_hash for run in row.runs)].append(row.name)
         if row.spec.data_hash != section.latest.spec.data_hash:
             notes.append(f"{row.name} ran on other train or dev data than the latest run.")
-        share = row.runs[0].details.get("unknown_token_share", 0)
+        share = row.runs[0].details.get("unknown_token_share") or 0
         if _FIXED_VOCABULARIES & set(row.spec.resources) and share > _UNKNOWN_TOKENS_WORTH_A_NOTE:
             notes.append(f"{row.name}: {share:.1%} of the tokens are unknown to its encoder.")
     twins = (names for names in by_predictions.values() if len(names) > 1)

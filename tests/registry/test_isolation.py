@@ -115,3 +115,10 @@ def test_two_copies_of_a_plugin_each_read_their_own_files(corpus, here):
         (here / folder / "m.py.txt").write_text(folder)
     runs = benchmark.run(corpus, "a/m.py:Tagger,b/m.py:Tagger").runs
     assert [run.details["beside"] for run in runs] == ["a", "b"]
+
+
+def test_a_share_of_unknown_tokens_that_is_nan_does_not_break_the_board(corpus, here):
+    source = SILENT + "    resources = ['pretrained encoder']\n"
+    noting = "arguments[2].details['unknown_token_share'] = float('nan')"
+    board = benchmark.run(corpus, plugin(here / "m.py", source, fit=noting)).board
+    assert "| Tagger |" in board.read_text("utf-8")
