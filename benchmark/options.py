@@ -114,6 +114,26 @@ class InputOptions(PreparationOptions, total=False):
         Names | None,
         _list_of_names("A list of names.", "FILE", annotator="gazetteer:Gazetteer", repeats=True),
     ]
+    unlabelled: Annotated[
+        str | Path | None,
+        Option(
+            "Raw text in the corpus's language.",
+            "FILE",
+            changes="row",
+            parse=_path,
+            annotator="raw_text:RawText",
+        ),
+    ]
+    encoder: Annotated[
+        str | Path | None,
+        Option(
+            "A frozen Hugging Face encoder: a name or a folder.",
+            "NAME",
+            changes="row",
+            parse=str,
+            annotator="encoder:Encoder",
+        ),
+    ]
 
 
 class StudyOptions(InputOptions, total=False):

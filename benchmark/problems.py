@@ -13,6 +13,7 @@ log = logging.getLogger("benchmark")
 
 _EXTRA_MODULES = {
     "neural": ("torch",),
+    "encoder": ("torch", "transformers"),
     "flair": ("torch", "flair"),
     "hub": ("datasets",),
     "cluster": ("distributed",),

@@ -121,7 +121,7 @@ class Tagger:
         ]
     def save(self, folder): (folder / "known").write_text(repr(self.known), "utf-8")
     def load(self, folder, context): self.known = eval((folder / "known").read_text("utf-8"))
-"""  # noqa: E501
+"""
 """A plug-in that remembers one-word names."""
 
 

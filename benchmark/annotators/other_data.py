@@ -1,6 +1,6 @@
 """Other corpora made fit to learn from, for annotators and zero-shot runs alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from benchmark.corpus.dataset import Dataset, PosSource
 from benchmark.corpus.splitting import Sentences
@@ -16,6 +16,17 @@ def usable(sentences: Sequence[Sentence], name: str, barred: Sentences, unit: Un
     if left_out := len(sentences) - len(kept):
         log.info("Left out %d sentence(s) of %s that the target has too.", left_out, name)
     return kept
+
+
+def first_tokens(sentences: Iterable[Sentence], tokens: int) -> Sentences:
+    """The first sentences that hold at most this many tokens together."""
+    taken = []
+    for sentence in sentences:
+        tokens -= len(sentence)
+        if tokens < 0:
+            break
+        taken.append(sentence)
+    return tuple(taken)
 
 
 def require_entities(sentences: Sequence[Sentence], name: str, option: str) -> None:

@@ -33,6 +33,10 @@ class Pipeline:
     seconds: float = 0.0
     """What the annotators took to fit."""
 
+    def for_other_languages(self) -> "Pipeline":
+        suitable = {kind: one for kind, one in self.annotators.items() if one.suits_any_language}
+        return Pipeline(self.diacritics, keeps_pos=False, annotators=suitable)
+
     def prepare(
         self, sentences: Sequence[Sentence], diacritics: Diacritics | None = None
     ) -> Sentences:
@@ -42,3 +46,10 @@ class Pipeline:
         for annotator in self.annotators.values():
             sentences = annotator.annotate(sentences)
         return tuple(sentences)
+
+    def for_training(self, prepared: Sequence[Sentence]) -> Sentences:
+        """With the POS that they get without marks, so that a model learns the tagger's slips."""
+        if not (tagger := self.annotators.get("pos")):
+            return tuple(prepared)
+        bare = tagger.annotate(change_diacritics(prepared, "strip-all"))
+        return tuple(replace(s, unmarked_pos=b.pos) for s, b in zip(prepared, bare, strict=True))

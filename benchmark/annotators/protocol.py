@@ -50,6 +50,10 @@ class Annotator(ABC):
     version: ClassVar[str]
     """Part of every key that uses it: raise it when its annotations change."""
     gives: ClassVar[tuple[Input, ...]]
+    is_cached: ClassVar[bool] = True
+    """Whether its fit is slow enough to keep."""
+    suits_any_language: ClassVar[bool] = False
+    """Whether it also annotates the sentences of other languages that a model trains on."""
 
     @staticmethod
     def is_wanted(value: Any) -> bool:
@@ -63,6 +67,11 @@ class Annotator(ABC):
     @classmethod
     @abstractmethod
     def fit(cls, request: Request) -> Self: ...
+
+    @classmethod
+    def lend(cls, request: Request) -> Sentences:
+        """The sentences themselves, if it gives other languages or raw text."""
+        return ()
 
     @abstractmethod
     def annotate(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:

@@ -1,18 +1,26 @@
 """Other languages' labels, as a list of names and as a CRF that the target's CRF builds on."""
 
+import heapq
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from benchmark.annotators.name_list import NameList
-from benchmark.annotators.other_data import credit, require_entities, unmatched_types, usable
+from benchmark.annotators.other_data import (
+    credit,
+    first_tokens,
+    require_entities,
+    unmatched_types,
+    usable,
+)
 from benchmark.annotators.protocol import Annotator, Material, Request
 from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.source import Source
-from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.splitting import Sentences, subset_order
 from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import UNSPLIT, Sentence, Unit, Vectors, digest
 from benchmark.models.catalogue import CRF
@@ -27,9 +35,10 @@ _SCORE_WEIGHT = 0.85
 # Word pairs seldom cross languages, and would be most of the weights.
 _SOURCE_FEATURES = "CF-conjunctions"
 # Many corpora need few epochs and little dropout; a small source gets the usual epochs.
-_SOURCE_SETTINGS = {"dropout": 0.1, "lexical_dropout": 0.1}
+_SOURCE_SETTINGS = {"dropout": 0.1, "lexical_dropout": 0.1, "unmarked": 0.0}
 _FEWEST_EPOCHS = 3
 _TOKENS_TO_SEE = 2_000_000
+_TOKENS_TO_LEND = 300_000
 
 
 def _sources(request: Request) -> list[Source]:
@@ -66,7 +75,7 @@ def _source_crf(tokens: int = 1) -> "FeatureCRF":
 @dataclass(frozen=True)
 class Transfer(Annotator):
     version = "2"
-    gives = ("hints", "label scores")
+    gives = ("hints", "label scores", "other languages")
 
     names: NameList
     crf: "FeatureCRF"
@@ -97,6 +106,21 @@ class Transfer(Annotator):
         require_entities(kept, ",".join(request.options["transfer_from"]), _OPTION)
         unmatched_types(_OPTION, kept, request.name, request.types)
         return cls.train(change_diacritics(kept, request.options["diacritics"]), request.unit)
+
+    @classmethod
+    def lend(cls, request: Request) -> Sentences:
+        """Sentences with entities, as many tokens from each source as the others allow.
+
+        Each source's are taken in a fixed order, so targets share their encoder's vectors.
+        """
+        queues = []
+        for source in _sources(request):
+            found = [Sentence(s.tokens, s.spans) for s in _train_split(source, request) if s.spans]
+            mixed = [found[index] for index in subset_order(tuple(found), 0)]
+            queues.append(zip(accumulate(map(len, mixed)), mixed, strict=True))
+        in_turn = (sentence for _, sentence in heapq.merge(*queues, key=itemgetter(0)))
+        chosen = first_tokens(in_turn, _TOKENS_TO_LEND)
+        return usable(chosen, _OPTION, request.text(), request.unit)
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence], unit: Unit) -> Self:

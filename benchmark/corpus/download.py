@@ -37,6 +37,15 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def files_of(path: Path) -> list[Path]:
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+
+
+def content_of(path: Path) -> dict[str, str]:
+    """The hash of a file, or of each file in a folder, wherever that stands."""
+    return {str(file.relative_to(path)): file_sha256(file) for file in files_of(path)}
+
+
 def fetch(pin: PinnedFile) -> Path:
     target = cache_folder() / "files" / pin.sha256[:16] / Path(pin.path).name
     if target.is_file() and file_sha256(target) == pin.sha256:

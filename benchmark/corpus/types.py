@@ -62,6 +62,8 @@ class Sentence:
     offsets: tuple[tuple[int, int], ...] | None = field(default=None, compare=False, repr=False)
     """Each token's characters in the raw text that it was cut from, before NFC."""
     vectors: tuple[Vectors, ...] = field(default=(), compare=False, repr=False)
+    unmarked_pos: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
+    """In training, the POS that a tagger gives the same tokens without their diacritics."""
 
     def __post_init__(self) -> None:
         if self.pos is not None and len(self.pos) != len(self.tokens):
@@ -78,8 +80,8 @@ class Sentence:
         return len(self.tokens)
 
     def __reduce__(self) -> tuple[object, ...]:
-        origin = self.group, self.line, self.offsets
-        return Sentence, (self.tokens, self.spans, self.pos, self.hints, *origin, self.vectors)
+        origin, added = (self.group, self.line, self.offsets), (self.vectors, self.unmarked_pos)
+        return Sentence, (self.tokens, self.spans, self.pos, self.hints, *origin, *added)
 
     def unlabelled(self) -> "Sentence":
         return Sentence(self.tokens, (), self.pos, self.hints, vectors=self.vectors)

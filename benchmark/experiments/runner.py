@@ -132,14 +132,27 @@ class Runner:
         if execution.cluster:  # Its workers have other disks, and may have other devices.
             device = execution.device_kind if system.uses_device else device
             carried = {setting: read_files(path) for setting, path in system.files.items()}
+        preparation, accepts = task.preparation, system.accepts
+        context = Context(
+            task.seed,
+            preparation.unit,
+            device,
+            task.threads,
+            other_languages=preparation.other_languages if "other languages" in accepts else (),
+            raw_text=preparation.raw_text if "raw text" in accepts else (),
+        )
+        # Our own models put all that matters into their keys, and so share what they keep.
+        cache_key = "" if system.model.code.is_ours else system.identity
         return [
             Job(
                 system.model.code,
                 system.arguments,
-                Context(task.seed, task.preparation.unit, device, task.threads),
+                context,
                 train if info.trains else (),
                 dev,
                 [{k: tuple(s.unlabelled() for s in v) for k, v in one.items()} for one in to_tag],
+                self_trains=info.self_trains,
+                cache_key=cache_key,
                 save=self.on_saved is not None,
                 carried=carried,
                 gpus=execution.gpus if system.uses_device else 0,
@@ -152,6 +165,7 @@ class Runner:
     def _store(self, training: _Training) -> None:
         task, results = training.task, [training.results[fit] for fit in range(training.fits)]
         first = results[0]
+        training.facts["helper_seconds"] += first.helper_seconds
         for index, target in enumerate(task.preparation.targets):
             predictions = {
                 split: Predictions([s for result in results for s in result.spans[index][split]])

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmark.annotators.pipeline import Pipeline, annotator_class
 from benchmark.corpus.types import Sentence, Span, Unit
-from benchmark.experiments.execution.validation import checked_spans
 from benchmark.models.protocol import Confident, Context, Saveable
+from benchmark.models.validation import checked_spans
 from benchmark.problems import BenchError, explained, require_extra
 from benchmark.registry.models import built_in_models, find_model, from_plugin
 from benchmark.registry.plugins import PluginFile

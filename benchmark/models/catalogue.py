@@ -1,11 +1,14 @@
 """Descriptions of the models that need no torch."""
 
-from benchmark.models.protocol import ModelInfo
+from typing import get_args
+
+from benchmark.models.protocol import Input, ModelInfo
 
 LOOKUP = ModelInfo(
     target="benchmark.models.lookup:Lookup",
     description="Memorises the training entities: the floor of every table",
     deterministic=True,
+    self_trains=True,
     uses_pos=False,
     memory_gb=0.3,
 )
@@ -13,6 +16,7 @@ LOOKUP = ModelInfo(
 CRF = ModelInfo(
     target="benchmark.models.crf:FeatureCRF",
     description="Our tuned feature CRF: averaged AdaGrad, feature dropout, softmax margin",
+    version="2",
     settings={
         "epochs": 20,
         "rate": 0.35,
@@ -20,6 +24,7 @@ CRF = ModelInfo(
         "lexical_dropout": 0.3,
         "wrong_cost": 3.0,
         "missed_cost": 5.0,
+        "unmarked": 0.5,
     },
     ranges={
         "epochs": (1, 10_000),
@@ -28,9 +33,11 @@ CRF = ModelInfo(
         "lexical_dropout": (0, 0.9),
         "wrong_cost": (0, 20),
         "missed_cost": (0, 20),
+        "unmarked": (0, 1),
     },
     uses_features=True,
     accepts=("pos", "hints", "label scores"),
+    self_trains=True,
     releases_gil=True,
     memory_gb=0.5,
 )
@@ -43,4 +50,17 @@ CRFSUITE = ModelInfo(
     deterministic=True,
     uses_features=True,
     accepts=("pos", "hints"),
+    self_trains=True,
+)
+
+ENSEMBLE = ModelInfo(
+    target="benchmark.models.ensemble:Ensemble",
+    description="Our strongest: other models' scores, weighted on dev and decoded together",
+    settings={"members": "crf,idcnn-crf,bilstm-crf[source_epochs=0]", "neighbours": 15},
+    ranges={"neighbours": (0, 1000)},
+    resources=lambda settings: ["neighbouring sentences"] if settings["neighbours"] else [],
+    needs_dev=True,
+    accepts=get_args(Input),
+    has_members=True,
+    memory_gb=0.5,
 )

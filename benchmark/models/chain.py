@@ -91,8 +91,12 @@ def train_chain(
     settings: ChainSettings,
     seed: int = 0,
     progress: Callable[[float], None] = lambda share: None,
+    draw: Callable[[np.random.RandomState], NDArray[np.int64]] | None = None,
 ) -> Chain:
-    """Fit a chain. `offsets` are added to tokens' scores: the margins that gold should win by."""
+    """Fit a chain. `offsets` are added to tokens' scores: the margins that gold should win by.
+
+    `draw` gives the sentences of an epoch, if those are not all.
+    """
     labels = len(allowed) - 1
     encoder = FeatureEncoder(templates, first=labels + 1)
     features = encoder.encode(sentences, fit=True)
@@ -119,7 +123,7 @@ def train_chain(
     for _ in range(settings.epochs):
         noise = random.randint(256, size=_NOISE_BYTES + most_features, dtype=np.uint8)
         noise_starts = random.randint(_NOISE_BYTES, size=len(gold), dtype=np.int64)
-        order = random.permutation(len(sentences)).astype(np.int64)
+        order = random.permutation(draw(random) if draw else len(sentences)).astype(np.int64)
         for first in range(0, len(order), _SENTENCES_BETWEEN_REPORTS):
             some = order[first : first + _SENTENCES_BETWEEN_REPORTS]
             kernel.train_epoch(

@@ -10,7 +10,8 @@ from benchmark.features.groups import templates_for
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.chain import Chain, ChainSettings, train_chain, warm_up
-from benchmark.models.protocol import Context
+from benchmark.models.protocol import Context, LabelScores
+from benchmark.models.unmarked import Spellings
 
 
 class FeatureCRF:
@@ -23,18 +24,22 @@ class FeatureCRF:
         lexical_dropout: float,
         wrong_cost: float,
         missed_cost: float,
+        unmarked: float,
     ) -> None:
         warm_up()
         self.features = features
         self.settings = ChainSettings(epochs, rate, dropout, lexical_dropout)
         self.wrong_cost = wrong_cost
         self.missed_cost = missed_cost
+        self.unmarked = unmarked
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
         self.labels = SpanLabels(entity_types(train))
         costs = np.full((len(self.labels),) * 2, self.wrong_cost, np.float32)
         costs[:, 0] = self.missed_cost
         np.fill_diagonal(costs, 0)
+        spellings = Spellings(train, self.unmarked)
+        train = spellings.sentences
         gold = self.labels.encode(train)
         self.chain = train_chain(
             train,
@@ -45,6 +50,7 @@ class FeatureCRF:
             self.settings,
             context.seed,
             context.progress,
+            spellings.draw,
         )
         context.details["features"] = self.chain.encoder.feature_count
 
@@ -60,6 +66,12 @@ class FeatureCRF:
 
     def _scores(self, sentences: Sequence[Sentence]) -> Floats:
         return self._with_given_scores(self.chain.scores(sentences), sentences)
+
+    def label_scores(self, sentences: Sequence[Sentence]) -> LabelScores:
+        # Trained to win by a margin, its scores are about twice a network's.
+        return LabelScores(
+            self.labels.names, self._scores(sentences) / 2, self.chain.transitions / 2
+        )
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
         lengths = [len(sentence) for sentence in sentences]

@@ -1,16 +1,35 @@
 """What a model is, and the light description that the registry holds of it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from benchmark.corpus.types import Sentence, Span, Unit
 
 Setting = bool | int | float | str
 Settings = Mapping[str, Setting]
-Input = Literal["pos", "hints", "label scores", "vectors"]
-"""What a sentence can carry besides its tokens. Label scores are `Vectors` that have `labels`."""
+Input = Literal["pos", "hints", "label scores", "vectors", "other languages", "raw text"]
+"""What a model can get besides tokens. Label scores are `Vectors` that have `labels`.
+
+Sentences carry the first four. The last two are sentences themselves, in the `Context`.
+"""
+
+
+class Keepable(Protocol):
+    def save(self, folder: Path) -> None: ...
+
+
+Kept = TypeVar("Kept", bound=Keepable)
+
+
+class Cache(Protocol):
+    def __call__(self, key: str, fit: Callable[[], Kept], load: Callable[[Path], Kept]) -> Kept:
+        """What was kept under `key`, or else `fit()`, which is then kept for later runs."""
+
+
+def _keep_nothing(key: str, fit: Callable[[], Kept], load: Callable[[Path], Kept]) -> Kept:
+    return fit()
 
 
 def _ignore_progress(share: float) -> None:
@@ -30,6 +49,16 @@ class Context:
     """Call it now and then with the share of the training that is done, from 0 to 1."""
     details: dict[str, Any] = field(default_factory=dict)
     """Small facts to store with the run, such as the best epoch. JSON values only."""
+    other_languages: Sequence[Sentence] = field(default=(), repr=False)
+    """Labelled sentences from `--transfer-from`, for a model that accepts them."""
+    raw_text: Sequence[Sentence] = field(default=(), repr=False)
+    """Sentences without labels from `--unlabelled`, for a model that accepts them."""
+    cached: Cache = field(default=_keep_nothing, repr=False)
+
+
+def part_of(context: Context, start: float, end: float) -> Context:
+    """The context of one step of a training, which is this stretch of the whole's progress."""
+    return replace(context, progress=lambda share: context.progress(start + share * (end - start)))
 
 
 class Model(Protocol):
@@ -57,7 +86,43 @@ class Confident(Protocol):
     ) -> Sequence[Sequence[tuple[Span, float]]]: ...
 
 
-def _nothing(settings: Settings) -> Sequence[str]:
+class LabelScores(NamedTuple):
+    labels: Sequence[str]
+    """BIOES labels, such as `O` and `S-PER`."""
+    scores: Any
+    """An array of log-scores, with a row for each token and a column for each label."""
+    transitions: Any = None
+    """From each label to each, with the sentence boundary as one more, last."""
+
+
+@runtime_checkable
+class Scoring(Protocol):
+    def label_scores(self, sentences: Sequence[Sentence]) -> LabelScores:
+        """For the tokens of all sentences, end to end. An ensemble adds these up."""
+
+
+class Code(Protocol):
+    def load(self) -> Any:
+        """Import the model's class."""
+
+    def build(self, settings: Settings) -> Model: ...
+
+
+@dataclass(frozen=True)
+class Member:
+    """One of the models that a model is made of."""
+
+    name: str
+    code: Code
+    settings: Settings
+    trains: bool
+    self_trains: bool
+
+    def build(self) -> Model:
+        return self.code.build(self.settings)
+
+
+def _nothing(settings: Settings) -> Sequence[Any]:
     return ()
 
 
@@ -88,6 +153,12 @@ class ModelInfo:
     """It is built with `features`, the value of `--features`."""
     accepts: tuple[Input, ...] = ("pos",)
     """An option that gives a model none of these is refused."""
+    declines: Callable[[Settings], Sequence[Input]] = _nothing
+    """Those of `accepts` that these settings switch off."""
+    self_trains: bool = False
+    """It gets raw text as more training sentences, labelled by a first fit of itself."""
+    has_members: bool = False
+    """Its setting `members` names other models, and it is built with a `Member` for each."""
     uses_pos: Callable[[Settings], bool] | bool = True
     """Whether POS is of any use to it, with these settings."""
     saves_pickle: bool = False
@@ -96,3 +167,8 @@ class ModelInfo:
     """Its runs are short and can share one process as threads."""
     memory_gb: float = 1.0
     """What one run may need, which limits the default `--jobs`."""
+
+    @property
+    def inputs(self) -> set[Input]:
+        """All that it can be given."""
+        return {*self.accepts, "raw text"} if self.self_trains else set(self.accepts)

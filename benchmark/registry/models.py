@@ -12,14 +12,22 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from benchmark.corpus.download import file_sha256
-from benchmark.models.protocol import Input, Model, ModelInfo, Setting, Settings
+from benchmark.models.protocol import Input, Member, Model, ModelInfo, Setting, Settings
 from benchmark.parameters import split_names
 from benchmark.problems import BenchError, require_extra, unknown
 from benchmark.registry import entry_points
 from benchmark.registry.plugins import PluginFile, is_plugin
 from benchmark.registry.process import call_apart
 
-_TRAITS = ("deterministic", "trains", "needs_dev", "uses_features", "uses_pos", "path_settings")
+_TRAITS = (
+    "deterministic",
+    "trains",
+    "self_trains",
+    "needs_dev",
+    "uses_features",
+    "uses_pos",
+    "path_settings",
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class ModelCode:
     plugin: PluginFile | None = None
     pickled: bytes | None = field(default=None, repr=False)
     is_ours: bool = False
+    members: tuple[Member, ...] = ()
 
     def load(self) -> Any:
         """The class, or a fresh copy of the user's object."""
@@ -42,7 +51,8 @@ class ModelCode:
     def build(self, settings: Settings) -> Model:
         """A fresh, unfitted model."""
         found = self.load()
-        return cast(Model, found(**settings) if inspect.isclass(found) else found)
+        arguments = {**settings, "members": self.members} if self.members else settings
+        return cast(Model, found(**arguments) if inspect.isclass(found) else found)
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,8 @@ class ModelEntry:
     file: Path | None = None
     """Where a user's class is written."""
     can_save: bool = True
+    members: tuple[tuple["ModelEntry", Settings], ...] = ()
+    """The models that it is made of, each with what its class is built with."""
 
     @property
     def name(self) -> str:

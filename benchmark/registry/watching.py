@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from benchmark.corpus.download import cache_folder
 from benchmark.store.opened import content_hash
 
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -27,7 +28,9 @@ class FileWatch:
     """Notes what this process reads from now on. An audit hook cannot be removed again."""
 
     def __init__(self) -> None:
-        self._start, self._scratch = Path.cwd(), Path(tempfile.gettempdir())
+        self._start = Path.cwd()
+        made_by_us = [cache_folder().absolute() / name for name in ("helpers", "vectors")]
+        self._not_inputs = [Path(tempfile.gettempdir()), *made_by_us]
         self._read: dict[Path, tuple[str, str]] = {}
         self._written: set[Path] = set()
         sys.addaudithook(self._on_event)
@@ -53,7 +56,7 @@ class FileWatch:
         if not isinstance(given, str | bytes | os.PathLike):
             return
         path = Path(os.path.abspath(os.fsdecode(given)))
-        if is_library(path) or path.is_relative_to(self._scratch):
+        if is_library(path) or any(map(path.is_relative_to, self._not_inputs)):
             return
         if writing:
             self._written.add(path)

@@ -5,19 +5,29 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TypeVar
 
-from benchmark.annotators.protocol import Annotator
 from benchmark.corpus.download import cache_folder
+from benchmark.corpus.types import digest
+from benchmark.models.protocol import Kept
 
-_T = TypeVar("_T", bound=Annotator)
 
-
-def cached(name: str, fit: Callable[[], _T], load: Callable[[Path], _T]) -> tuple[_T, float]:
+def cached(name: str, fit: Callable[[], Kept], load: Callable[[Path], Kept]) -> tuple[Kept, float]:
     """What is kept under a name, or else a new fit, and the seconds that the fit took."""
     folder = cache_folder() / "helpers" / name
+    with ExitStack() as stack:
+        if not folder.exists():
+            from filelock import FileLock
+
+            with suppress(OSError):  # Runs that need the same thing wait for the first.
+                stack.enter_context(FileLock(folder.with_name(f"{name}.lock")))
+        return _load_or_fit(folder, fit, load)
+
+
+def _load_or_fit(
+    folder: Path, fit: Callable[[], Kept], load: Callable[[Path], Kept]
+) -> tuple[Kept, float]:
     if folder.exists():
         try:
             return load(folder), json.loads((folder / "seconds.json").read_bytes())
@@ -35,3 +45,18 @@ def cached(name: str, fit: Callable[[], _T], load: Callable[[Path], _T]) -> tupl
             (draft / "seconds.json").write_text(json.dumps(seconds), "utf-8")
             draft.rename(folder)
     return fitted, seconds
+
+
+class TimedCache:
+    """The cache as one fit of a model sees it, in `Context.cached`."""
+
+    def __init__(self, owner: str) -> None:
+        self._owner = owner
+        self.seconds_waited = self.seconds_to_fit = 0.0
+
+    def __call__(self, key: str, fit: Callable[[], Kept], load: Callable[[Path], Kept]) -> Kept:
+        started = time.perf_counter()
+        kept, seconds = cached(f"model-{digest([self._owner, key])}", fit, load)
+        self.seconds_waited += time.perf_counter() - started
+        self.seconds_to_fit += seconds
+        return kept

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from benchmark.corpus.download import file_sha256
+from benchmark.corpus.download import file_sha256, files_of
 from benchmark.problems import BenchError, log
 
 Files = Mapping[str, bytes]
@@ -18,10 +18,6 @@ Files = Mapping[str, bytes]
 _MANIFEST = ".bench-files.json"
 _LOCK = ".bench.lock"
 _DRAFT = ".bench-{}.tmp"
-
-
-def files_of(path: Path) -> list[Path]:
-    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
 
 
 def read_files(path: Path) -> dict[str, bytes]:

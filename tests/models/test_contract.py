@@ -4,8 +4,8 @@ import pytest
 
 from benchmark import BenchError, Context, Sentence, Span
 from benchmark.evaluation.scores import evaluate
-from benchmark.experiments.execution.validation import checked_spans
 from benchmark.models.protocol import Confident
+from benchmark.models.validation import checked_spans
 from benchmark.registry import entry_points
 from benchmark.registry.models import find_models
 from support import made_up

@@ -1,6 +1,7 @@
 """Jobs on Dask distributed."""
 
 import logging
+import io
 import pickle
 import threading
 import time
@@ -10,6 +11,7 @@ from concurrent.futures import Future, wait
 
 from distributed import Client
 
+from benchmark.annotators.vector_cache import StoredRows
 from benchmark.experiments.execution.job import Job, JobResult
 from benchmark.experiments.execution.local import LocalWorkers
 from benchmark.experiments.execution.workers import POLL_SECONDS, Report
@@ -22,6 +24,14 @@ _NOTICE_EVERY_SECONDS = 300
 _SPARE_SLOTS = 2
 # Models seed torch and `random` for a whole process, so a worker's threads take turns.
 _TURN = threading.Lock()
+
+
+def _pickled(job: Job) -> bytes:
+    """With copies of cached vectors, since a worker may not share our disk."""
+    pickler = pickle.Pickler(written := io.BytesIO())
+    pickler.dispatch_table = {StoredRows: StoredRows.as_copy}
+    pickler.dump(job)
+    return written.getvalue()
 
 
 def _run_pickled(job: bytes) -> JobResult:
@@ -51,7 +61,7 @@ class ClusterWorkers:
     def submit(self, job: Job, report: Report) -> Future[JobResult]:
         # As bytes, so that Dask does not search the sentences for tasks.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            future: Future[JobResult] = self._executor.submit(_run_pickled, pickle.dumps(job))
+            future: Future[JobResult] = self._executor.submit(_run_pickled, _pickled(job))
         return future
 
     def room(self) -> int:

@@ -1,21 +1,23 @@
-"""A job: one fit and its predictions. It touches neither store nor network."""
+"""A job: one fit and its predictions. It touches neither results nor network."""
 
 import random
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Span
-from benchmark.experiments.execution.validation import checked_spans
 from benchmark.models.protocol import Context, Saveable, Settings
+from benchmark.models.self_training import fitted_model
+from benchmark.models.validation import checked_spans
 from benchmark.problems import BenchError, explained
 from benchmark.registry.models import ModelCode
 from benchmark.registry.watching import FileWatch
+from benchmark.store.cache import TimedCache
 from benchmark.store.cleaning import fit_to_show
 from benchmark.store.files import Files, read_files
 from benchmark.store.records import library_versions
@@ -31,6 +33,9 @@ class Job:
     dev: Sentences
     to_tag: Sequence[Mapping[str, Sentences]]
     """For each target, its sentences by split, without their labels."""
+    self_trains: bool = False
+    cache_key: str = ""
+    """What keeps one model's entries in the cache apart from another's."""
     save: bool = False
     carried: Mapping[str, Files] = field(default_factory=dict)
     """What file settings name, for a worker that does not share our disk."""
@@ -49,6 +54,8 @@ class JobResult:
     versions: dict[str, str]
     saved: Files
     opened: Mapping[str, str]
+    helper_seconds: float
+    """What the cached parts of the fit took, now or when they were made."""
 
 
 def run_job(job: Job, progress: Callable[[float], None]) -> JobResult:
@@ -79,10 +86,11 @@ def _run(job: Job, context: Context, scratch: Path) -> JobResult:
         torch.cuda.set_device(job.gpu)
     if not job.code.is_ours:
         _seed_libraries(job)
-    model = job.code.build({**job.settings, **paths})
-    started = time.perf_counter()
-    model.fit(list(job.train), list(job.dev), context)
-    seconds = time.perf_counter() - started
+    cache = TimedCache(job.cache_key)
+    context = replace(context, cached=cache)
+    build = partial(job.code.build, {**job.settings, **paths})
+    model, seconds = fitted_model(build, job.self_trains, job.train, job.dev, context)
+    seconds -= cache.seconds_waited
     after_fit = dict(context.details)
     spans, details = [], []
     for by_split in job.to_tag:
@@ -102,14 +110,17 @@ def _run(job: Job, context: Context, scratch: Path) -> JobResult:
         model.save(folder)
         saved = read_files(folder)
     opened = watch.opened() if watch else {}
-    return JobResult(spans, seconds, details, library_versions(), saved, opened)
+    return JobResult(
+        spans, seconds, details, library_versions(), saved, opened, cache.seconds_to_fit
+    )
 
 
 def _seed_libraries(job: Job) -> None:
     """So that a user's model repeats itself even if it ignores the context's seed."""
     import numpy as np
 
-    job.code.load()  # It may import torch.
+    for code in (job.code, *(member.code for member in job.code.members)):
+        code.load()  # It may import torch.
     random.seed(job.context.seed)
     np.random.seed(job.context.seed)
     if torch := sys.modules.get("torch"):

@@ -7,18 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from benchmark.corpus.download import file_sha256
+from benchmark.corpus.download import content_of
 from benchmark.corpus.types import digest
 from benchmark.experiments.planning.naming import RowNames
-from benchmark.experiments.planning.settings import resolve_settings, settings_by_model
 from benchmark.features import groups
+from benchmark.models.hub import hub_revision
 from benchmark.models.protocol import Input, Setting, Settings
 from benchmark.options import Options
 from benchmark.parameters import Names, split_names
 from benchmark.problems import BenchError
-from benchmark.registry.hub import hub_revision
+from benchmark.registry.members import with_members
 from benchmark.registry.models import ModelEntry, find_models
-from benchmark.store.files import files_of
+from benchmark.registry.settings import resolve_settings, settings_by_model
 from benchmark.store.secrets import without_secrets
 
 
@@ -54,13 +54,25 @@ class System:
         return ":".join(filter(None, [*([self.given_name] if self.given_name else pieces), source]))
 
     @cached_property
+    def members(self) -> list["System"]:
+        members = []
+        for entry, arguments in self.model.members:
+            settings = dict(arguments)
+            features = str(settings.pop("features")) if entry.info.uses_features else None
+            members.append(System(entry, features, settings, None, entry.name, ""))
+        return members
+
+    @cached_property
     def accepts(self) -> set[Input]:
-        """What the model accepts, less POS if these features or settings make no use of it."""
+        """What the model accepts, less what these features or settings make no use of."""
         info = self.model.info
+        if self.members:
+            return {kind for member in self.members for kind in member.accepts}
         uses_pos = info.uses_pos(self.settings) if callable(info.uses_pos) else info.uses_pos
         if self.features:
             uses_pos = groups.uses_pos(self.features)
-        return {kind for kind in info.accepts if uses_pos or kind != "pos"}
+        accepted = info.inputs - set(info.declines(self.settings))
+        return accepted if uses_pos else accepted - {"pos"}
 
     @property
     def uses_device(self) -> bool:
@@ -84,7 +96,9 @@ class System:
         for key in set(model.info.hub_settings) - set(self.files):
             settings[key] = [settings[key], hub_revision(str(settings[key]))]
         for key, path in self.files.items():
-            settings[key] = {str(f.relative_to(path)): file_sha256(f) for f in files_of(path)}
+            settings[key] = content_of(path)
+        if self.members:
+            settings["members"] = [member.identity for member in self.members]
         parts = self.features and groups.named_parts(self.features)
         return digest([[model.name, model.info.version, model.code_hash], parts, settings])
 
@@ -101,9 +115,12 @@ def find_systems(
     systems = []
     for model, given in zip(entries, settings_by_model(entries, options["settings"]), strict=True):
         label, origin = names.of(model)
-        choices = [resolve_settings(model, settings) for settings in candidates(given)]
+        resolved = [resolve_settings(model, settings) for settings in candidates(given)]
+        choices = [(with_members(model, settings), settings) for settings in resolved]
         for group in _feature_groups(model, features):
-            systems.append([System(model, group, one, name, label, origin) for one in choices])
+            systems.append(
+                [System(entry, group, one, name, label, origin) for entry, one in choices]
+            )
     if name is not None and (len(systems) > 1 or not name.strip()):
         raise BenchError("--name names one system: give one model and one feature group.")
     return systems

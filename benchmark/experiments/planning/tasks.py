@@ -122,17 +122,18 @@ def _check(system: System, preparation: Preparation) -> None:
         target.require_entities(target.gold.items())
     if system.model.info.trains:
         first.require_entities(("train", train) for train in preparation.data.trains)
-    if system.features and groups.needs_pos(system.features) and preparation.pos == "none":
-        raise BenchError(
-            f"--features {system.features} needs POS, and {first.source.name} has none in this "
-            "run. Use WIF or CF, a file with a POS column, or --pos predict with --language."
-        )
+    for features in (one.features for one in [system, *system.members]):
+        if features and groups.needs_pos(features) and preparation.pos == "none":
+            raise BenchError(
+                f"--features {features} needs POS, and {first.source.name} has none in this "
+                "run. Use WIF or CF, a file with a POS column, or --pos predict with --language."
+            )
     for annotation in preparation.annotations:
         gives = set(annotation.annotator.gives)
         if not gives & system.accepts:
-            takers = [name for name, info in built_in_models().items() if gives & set(info.accepts)]
+            takers = [name for name, info in built_in_models().items() if gives & info.inputs]
             raise BenchError(
-                f"{flag(OPTION_OF_KIND[annotation.kind])} gives {' and '.join(sorted(gives))}, "
-                f"which {system.label} does not accept. It applies to {' and '.join(takers)}, "
+                f"{flag(OPTION_OF_KIND[annotation.kind])} gives {', '.join(sorted(gives))}, "
+                f"which {system.label} does not accept. It applies to {', '.join(takers)}, "
                 "and to a model of your own that lists them in `accepts`."
             )

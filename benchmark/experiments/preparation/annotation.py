@@ -33,6 +33,8 @@ class Annotation:
     def obtain(self) -> tuple[Annotator, float]:
         """The fitted annotator, and the seconds that its fit took."""
         fit = partial(self.annotator.fit, self.request)
+        if not self.annotator.is_cached:
+            return fit(), 0.0
         return cached(f"{self.kind}-{self.key}", fit, self.annotator.load)
 
 

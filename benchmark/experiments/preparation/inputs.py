@@ -7,12 +7,15 @@ from itertools import chain
 
 from benchmark.annotators.other_data import credit
 from benchmark.annotators.pipeline import OPTION_OF_KIND, Pipeline
+from benchmark.annotators.pos import PosTagger
+from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, Unit, digest
 from benchmark.experiments.preparation.annotation import Annotation, annotations
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.preparation.training_data import TrainingData, own_data, zero_shot_data
+from benchmark.models.protocol import Input
 from benchmark.options import Options, Pos
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_other_sources
@@ -109,7 +112,10 @@ class Preparation:
             *chain(*(t.gold.values() for t in self.targets)),
         ]
         distinct = {id(sentence): sentence for split in splits for sentence in split}
-        return dict(zip(distinct, self.pipeline.prepare(list(distinct.values())), strict=True))
+        prepared = dict(zip(distinct, self.pipeline.prepare(list(distinct.values())), strict=True))
+        trained = list(dict.fromkeys(map(id, chain(*self.data.trains))))
+        again = self.pipeline.for_training([prepared[key] for key in trained])
+        return prepared | dict(zip(trained, again, strict=True))
 
     def _prepare(self, sentences: Iterable[Sentence]) -> Sentences:
         return tuple(map(self._prepared.__getitem__, map(id, sentences)))
@@ -130,10 +136,27 @@ class Preparation:
             to_tag = [self._to_tag(target, fit) for target in self.targets]
             yield self._prepare(train), self._prepare(self.data.dev or dev), to_tag
 
+    def _lent(self, kind: Input) -> list[Sentence]:
+        lenders = [one for one in self.annotations if kind in one.annotator.gives]
+        return [sentence for one in lenders for sentence in one.annotator.lend(one.request)]
+
+    @cached_property
+    def other_languages(self) -> Sentences:
+        lent = self._lent("other languages")
+        return self.pipeline.for_other_languages().prepare(lent) if lent else ()
+
+    @cached_property
+    def raw_text(self) -> Sentences:
+        lent = self._lent("raw text")
+        if lent and self.pos == "file":  # Raw text comes without POS.
+            tagger = PosTagger.train(self._prepare(self.data.trains[0]), self.unit)
+            lent = tagger.annotate(change_diacritics(lent, self.options["diacritics"]))
+        return self.pipeline.for_training(self.pipeline.prepare(lent)) if lent else ()
+
     def release(self) -> None:
         """Free what only training needs."""
-        vars(self).pop("pipeline", None)
-        vars(self).pop("_prepared", None)
+        for name in ("pipeline", "_prepared", "other_languages", "raw_text"):
+            vars(self).pop(name, None)
 
 
 def preparations(targets: Sequence[Target]) -> list[Preparation]:

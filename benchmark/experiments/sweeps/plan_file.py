@@ -9,7 +9,6 @@ from typing import Annotated, Any
 from benchmark.corpus.source import Source
 from benchmark.experiments.planning.fractions import parse_fractions
 from benchmark.experiments.planning.naming import RowNames
-from benchmark.experiments.planning.settings import combinations
 from benchmark.experiments.planning.systems import System, find_systems
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.options import Options, StudyOptions, command_line
@@ -17,6 +16,7 @@ from benchmark.parameters import Names, Option, check_values, parameters_of, spl
 from benchmark.problems import BenchError, unknown
 from benchmark.registry.datasets import find_sources
 from benchmark.registry.plugins import is_plugin
+from benchmark.registry.settings import combinations
 
 BUNDLED = Path(__file__).parent / "plans"
 

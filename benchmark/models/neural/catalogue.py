@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from benchmark.models.protocol import ModelInfo, Settings
+from benchmark.models.protocol import Input, ModelInfo, Settings
+
+CHAIN_VERSION = "2"
 
 _PACKAGE = "benchmark.models.neural"
 _SHARE = (0, 0.95)
@@ -20,6 +22,8 @@ _CHAIN_SETTINGS: Settings = {
     "dropout": 0.35,
     "word_dropout": 0.4,
     "entity_swaps": 0.3,
+    "unmarked": 0.5,
+    "source_epochs": 3,
     "pos": True,
     "diacritics": True,
     "embeddings": "",
@@ -31,6 +35,8 @@ _CHAIN_RANGES = {
     "dropout": _SHARE,
     "word_dropout": _SHARE,
     "entity_swaps": _SHARE,
+    "unmarked": (0, 1),
+    "source_epochs": (0, 100),
 }
 
 
@@ -47,15 +53,22 @@ def _wants_pos(settings: Settings) -> bool:
     return bool(settings["pos"])
 
 
+def _declined(settings: Settings) -> list[Input]:
+    return [] if settings["source_epochs"] else ["other languages"]
+
+
 BILSTM_CRF = ModelInfo(
     f"{_PACKAGE}.taggers:BiLSTMCRF",
     "A bidirectional LSTM with a CRF, over words, word parts and a character CNN",
+    version=CHAIN_VERSION,
     settings=_CHAIN_SETTINGS,
     ranges=_CHAIN_RANGES,
     path_settings=("embeddings",),
     resources=_vectors,
     extra="neural",
     needs_dev=True,
+    accepts=("pos", "hints", "label scores", "vectors", "other languages"),
+    declines=_declined,
     uses_pos=_wants_pos,
     memory_gb=1.2,
 )
@@ -83,6 +96,7 @@ FLAIR = ModelInfo(
     path_settings=_FLAIR_PRETRAINED,
     resources=_flair_resources,
     saves_pickle=True,
+    self_trains=True,
     extra="flair",
     needs_dev=True,
     uses_pos=False,
@@ -100,6 +114,7 @@ TRANSFORMER = ModelInfo(
     extra="flair",
     needs_dev=True,
     uses_pos=False,
+    self_trains=True,
     memory_gb=9.0,
 )
 

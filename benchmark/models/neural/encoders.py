@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from benchmark.linear_chain.kernel import Integers, starts_of
-from benchmark.models.neural.layers import Dropout, RowConvolution, rounded_up
+from benchmark.models.neural.layers import Dropout, RowConvolution
 
 DILATIONS = (1, 2, 4)
 _BLOCK_DROPOUT = 0.3
@@ -67,7 +67,7 @@ class IteratedDilatedCNN(nn.Module):
     def forward(self, tokens: Tensor, lengths: Integers) -> list[Tensor]:
         spaced = np.arange(len(tokens)) + max(DILATIONS) * _sentence_of_each_token(lengths)
         places = torch.as_tensor(spaced, device=tokens.device)
-        size = rounded_up(int(spaced[-1]) + 1)
+        size = int(spaced[-1]) + 1
         is_token = _placed(tokens.new_ones(len(tokens), 1), places, size)
         line = self.entry(_placed(tokens, places, size)).relu_()
         # Without the norm, shared weights make the states grow until training fails.

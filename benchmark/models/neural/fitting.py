@@ -15,6 +15,7 @@ from benchmark.models.neural.stopping import BestEpoch
 from benchmark.models.neural.swapping import EntitySwapper
 from benchmark.models.neural.vocabulary import Vocabulary
 from benchmark.models.protocol import Context
+from benchmark.models.unmarked import Spellings
 
 _TABLE_RATE = 0.12
 _LARGEST_GRADIENT = 5.0
@@ -29,12 +30,15 @@ class NetworkSettings:
     rate: float
     batch_size: int
     entity_swaps: float
+    unmarked: float
+    source_epochs: int
     hidden: int
     dropout: float
     word_dropout: float
     pos: bool
     diacritics: bool
     embeddings: str
+    iterations: int = 1
 
 
 class Optimiser:
@@ -68,16 +72,18 @@ def _blend(average: nn.Module, network: nn.Module, share: float) -> None:
 def train_network(
     network: Network,
     vocabulary: Vocabulary,
-    train: Sequence[Sentence],
+    spellings: Spellings,
     dev: Sequence[Sentence],
     settings: NetworkSettings,
     context: Context,
 ) -> None:
     """Train, and leave in `network` the running average of the weights that was best on dev."""
-    labels = network.labels
+    labels, train = network.labels, spellings.sentences
     encoded, encoded_dev = vocabulary.encode(train), vocabulary.encode(dev)
     gold = labels.encode(train)
-    batch_size = fitting_batch_size(settings.batch_size, len(train))
+    batch_size = fitting_batch_size(settings.batch_size, spellings.count)
+    if network.inputs.in_context:
+        network.inputs.in_context.standardise_for(encoded.vectors)
     learner = copy.deepcopy(network, {id(network.inputs.vectors): network.inputs.vectors})
     learner.train().to(network.transitions.device)  # Moving packs an LSTM's weights for cuDNN.
     optimiser = Optimiser(learner, settings.rate)
@@ -87,11 +93,12 @@ def train_network(
     steps = 0
     done = 0.0
     for epoch in range(settings.epochs):
-        batches = shuffled_by_length(encoded.lengths.tolist(), batch_size, random)
+        chosen = spellings.draw(random)
+        batches = shuffled_by_length(encoded.lengths[chosen].tolist(), batch_size, random)
         # A guess, for the time left: the best epoch is seldom among the first few.
         last = min(settings.epochs, max(best.epoch, settings.patience // 2) + settings.patience)
         for number, sentences in enumerate(batches, 1):
-            batch = swapper.batch(sentences, random)
+            batch = swapper.batch(chosen[sentences].tolist(), random)
             optimiser.step(learner.loss(batch, gold[batch.tokens]) / batch_size)
             if (len(batches) - number) % _AVERAGE_EVERY == 0:
                 steps += 1

@@ -9,7 +9,8 @@ from torch.nn import functional
 
 from benchmark.features.encoder import UNSEEN
 from benchmark.linear_chain.kernel import Integers, starts_of
-from benchmark.models.neural.layers import RowConvolution, keep_mask, rounded_up
+from benchmark.models.neural.annotations import ScoreInput, VectorInput, Widths
+from benchmark.models.neural.layers import RowConvolution, keep_mask
 from benchmark.models.neural.vectors import WordVectors
 from benchmark.models.neural.vocabulary import Encoded, Vocabulary
 
@@ -17,6 +18,7 @@ _PART_SIZE = 64
 _LETTER_SIZE = 32
 _SPELLING_SIZE = 64
 _PART_DROPOUT = 0.4
+_HINT_DROPOUT = 0.15
 _INITIAL_SPREAD = 0.3
 
 
@@ -39,8 +41,7 @@ class CharacterCNN(nn.Module):
         # word are pooled, so that none reaches a neighbour.
         device = self.letters.weight.device
         lengths = np.count_nonzero(spellings, axis=1)
-        line = np.zeros(rounded_up(int(lengths.sum())), np.int64)
-        line[: lengths.sum()] = spellings[spellings > 0]
+        line = spellings[spellings > 0]
         inner = np.maximum(lengths - 2, 0)
         starts = starts_of(inner)[:-1]
         centres = np.arange(inner.sum()) + np.repeat(starts_of(lengths)[:-1] + 1 - starts, inner)
@@ -55,7 +56,11 @@ class CharacterCNN(nn.Module):
 
 class InputLayer(nn.Module):
     def __init__(
-        self, vocabulary: Vocabulary, vectors: WordVectors | None, word_dropout: float
+        self,
+        vocabulary: Vocabulary,
+        vectors: WordVectors | None,
+        word_dropout: float,
+        widths: Widths,
     ) -> None:
         super().__init__()
         self.bags = vocabulary.bags
@@ -64,12 +69,22 @@ class InputLayer(nn.Module):
         self.table = nn.Parameter(torch.randn(vocabulary.size, _PART_SIZE) * _INITIAL_SPREAD)
         nn.init.zeros_(self.table[UNSEEN])
         self.spelling = CharacterCNN(len(vocabulary.letters)) if vocabulary.letters else None
+        self.widths = widths
+        self.has_hints = bool(vocabulary.hints)
+        self.scores = ScoreInput(widths.label_scores, _PART_SIZE) if widths.label_scores else None
+        self.in_context = VectorInput(widths.vectors) if widths.vectors else None
         self.size = len(self.bags) * _PART_SIZE
         self.size += _SPELLING_SIZE if self.spelling else 0
         self.size += vectors.size if vectors else 0
+        self.size += self.in_context.size if self.in_context else 0
 
     def forward(self, batch: Batch) -> Tensor:
         pieces = [self._parts(batch.encoded.rows[batch.tokens])]
+        if self.has_hints:
+            parts, hints = pieces[0].split([pieces[0].shape[1] - _PART_SIZE, _PART_SIZE], dim=1)
+            pieces = [parts, self._with_scores(hints, batch)]
+        if self.in_context:
+            pieces.append(self.in_context(batch.encoded.vectors, batch.tokens))
         distinct, places = np.unique(batch.encoded.words[batch.tokens], return_inverse=True)
         by_word = [self.spelling(batch.encoded.letters[distinct])] if self.spelling else []
         if self.vectors:
@@ -77,6 +92,12 @@ class InputLayer(nn.Module):
             by_word.append(self._tensor(found))
         pieces += [vectors.index_select(0, self._tensor(places)) for vectors in by_word]
         return torch.cat(pieces, dim=1)
+
+    def _with_scores(self, hints: Tensor, batch: Batch) -> Tensor:
+        """Hints and label scores tell much the same, so they are dropped together."""
+        if self.scores:
+            hints = hints + self.scores.read(batch.encoded.label_scores, batch.tokens)
+        return hints * keep_mask(hints[:, :1], _HINT_DROPOUT) if self.training else hints
 
     def _parts(self, rows: Integers) -> Tensor:
         """The sum of each bag's rows. The table's gradient is sparse, with no row repeated."""

@@ -1,11 +1,11 @@
 """Building blocks that are faster on a CPU than torch's own."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 _BYTE_VALUES = 256
-_ROUND_LENGTH = 64
 
 
 def keep_mask(like: Tensor, dropout: float) -> Tensor:
@@ -26,13 +26,32 @@ class Dropout(nn.Module):
         return values * keep_mask(values, self.share).div_(1 - self.share)
 
 
-def rounded_up(length: int) -> int:
-    """The next round length, since oneDNN compiles and keeps a kernel for every shape."""
-    return -(-length // _ROUND_LENGTH) * _ROUND_LENGTH
+class _ThreeProducts(torch.autograd.Function):
+    """A convolution as matrix products over shifted rows, which copies and pads nothing."""
+
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor, shift: int) -> Tensor:
+        ctx.save_for_backward(rows, weight)
+        ctx.shift = shift
+        before, here, after = weight[:, 0].unbind(1)
+        result = torch.addmm(bias, rows, here.T)
+        result[shift:].addmm_(rows[:-shift], before.T)
+        result[:-shift].addmm_(rows[shift:], after.T)
+        return result
+
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+        (rows, weight), shift = ctx.saved_tensors, ctx.shift
+        before, here, after = weight[:, 0].unbind(1)
+        by_row = outer @ here
+        by_row[:-shift].addmm_(outer[shift:], before)
+        by_row[shift:].addmm_(outer[:-shift], after)
+        by_tap = [outer[shift:].T @ rows[:-shift], outer.T @ rows, outer[:-shift].T @ rows[shift:]]
+        return by_row, torch.stack(by_tap, dim=1)[:, None], outer.sum(dim=0), None
 
 
 class RowConvolution(nn.Module):
-    """A width-3 convolution down the rows of a matrix, with no transposing of memory."""
+    """A width-3 convolution down the rows of a matrix."""
 
     def __init__(self, inputs: int, outputs: int, dilation: int = 1) -> None:
         super().__init__()
@@ -41,11 +60,7 @@ class RowConvolution(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, rows: Tensor) -> Tensor:
-        image = functional.conv2d(
-            rows.view(1, 1, *rows.shape).permute(0, 3, 1, 2),
-            self.weight.permute(0, 3, 1, 2),
-            self.bias,
-            padding=(0, self.dilation),
-            dilation=(1, self.dilation),
+        result: Tensor = _ThreeProducts.apply(  # type: ignore[no-untyped-call]
+            rows, self.weight, self.bias, self.dilation
         )
-        return image.permute(0, 2, 3, 1).reshape(len(rows), -1)
+        return result

@@ -7,9 +7,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats, Integers
 from benchmark.linear_chain.labels import SpanLabels
+from benchmark.linear_chain.loss import path_loss
 from benchmark.models.neural.batches import by_length
 from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
 from benchmark.models.neural.inputs import Batch, InputLayer
@@ -35,16 +35,12 @@ class ChainLoss(torch.autograd.Function):
         lengths: Integers,
         allowed: NDArray[np.bool_],
     ) -> Tensor:
-        emissions, steps = as_array(scores), as_array(transitions)
-        partitions, by_score, by_step = kernel.marginals(emissions, lengths, steps, allowed)
-        tokens, boundary = np.arange(len(gold)), len(allowed) - 1
-        path = np.insert(gold, kernel.starts_of(lengths), boundary)
-        by_score[tokens, gold] -= 1
+        loss, by_score, by_step = path_loss(
+            as_array(scores), lengths, as_array(transitions), allowed, gold
+        )
         by_score[np.abs(by_score) < _NEGLIGIBLE_GRADIENT] = 0
-        np.subtract.at(by_step, (path[:-1], path[1:]), 1)
         ctx.save_for_backward(scores.new_tensor(by_score), scores.new_tensor(by_step))
-        gold_score = emissions[tokens, gold].sum(dtype=float) + steps[path[:-1], path[1:]].sum()
-        return scores.new_tensor(partitions.sum() - gold_score)
+        return scores.new_tensor(loss)
 
     @staticmethod
     def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:

@@ -1,4 +1,4 @@
-"""Sentences as rows of the embedding table: word parts, POS, bigrams and letters."""
+"""Sentences as rows of the embedding table: word parts, POS, bigrams, hints and letters."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,9 +9,10 @@ import numpy as np
 
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.features.encoder import UNSEEN, look_up, numbered
-from benchmark.features.groups import POS
+from benchmark.features.groups import HINT_PREFIX, POS
 from benchmark.features.parts import WORD, WordParts
 from benchmark.linear_chain.kernel import Integers, starts_of
+from benchmark.models.neural.annotations import TokenRows
 
 _LETTERS = "letters"
 _BIGRAM = "bigram"
@@ -41,6 +42,8 @@ class Encoded:
     letters: Integers  # For each distinct word, padded with 0.
     lengths: Integers
     starts: Integers
+    label_scores: TokenRows
+    vectors: TokenRows
 
     def tokens_of(self, sentences: Sequence[int]) -> Integers:
         lengths = self.lengths[sentences]
@@ -60,6 +63,7 @@ class Vocabulary:
         self.values = values
         self.identity = [p for p in _IDENTITY[unit] + _DIACRITIC_IDENTITY[unit] if p in values]
         self.form = [p for p in _FORM[unit] + _DIACRITIC_FORM[unit] if p in values]
+        self.hints = [part for part in values if part.startswith(HINT_PREFIX)]
         self.letters = numbered(values.get(_LETTERS, ()), first=2)
         self.rows: dict[str, dict[str, int]] = {}
         self.size = 1
@@ -77,6 +81,8 @@ class Vocabulary:
         seen: dict[str, Iterable[str]] = {part: words[part] for part in parts}
         if pos and all(s.pos is not None for s in train):
             seen[POS] = _pos_tags(train)
+        for hint in sorted(train[0].hints):
+            seen[HINT_PREFIX + hint] = _hints(train, HINT_PREFIX + hint)
         if unit == "character":
             seen[_BIGRAM] = _bigrams(train)
         else:
@@ -87,11 +93,27 @@ class Vocabulary:
         }
         return cls(unit, common)
 
+    @classmethod
+    def of_sources(cls, sources: Sequence[Sentence], unit: Unit, diacritics: bool) -> "Vocabulary":
+        """Without the words that occur once, and with room for the hints that a target has."""
+        counts = Counter(token for sentence in sources for token in sentence.tokens)
+        common = [Sentence(tuple(t for t in s.tokens if counts[t] > 1)) for s in sources]
+        return cls(unit, {**cls.of(common, unit, False, diacritics).values, HINT_PREFIX: []})
+
+    def extended(self, other: "Vocabulary") -> "Vocabulary":
+        """Each part's values, followed by those that only `other` has."""
+        joined = {
+            part: list(dict.fromkeys([*self.values.get(part, ()), *other.values.get(part, ())]))
+            for part in [*self.values, *other.values]
+        }
+        return Vocabulary(self.unit, joined)
+
     @property
     def bags(self) -> list[int]:
-        """How many columns of `Encoded.rows` are summed into each vector; identity comes first."""
+        """How many columns of `Encoded.rows` are summed into each vector: identity first, hints last."""
         bigrams = [1] * _BIGRAM_COLUMNS if _BIGRAM in self.rows else []
-        return [len(self.identity), len(self.form) + (POS in self.rows), *bigrams]
+        hints = [len(self.hints)] if self.hints else []
+        return [len(self.identity), len(self.form) + (POS in self.rows), *bigrams, *hints]
 
     def encode(self, sentences: Sequence[Sentence]) -> Encoded:
         tokens = [token for sentence in sentences for token in sentence.tokens]
@@ -107,8 +129,17 @@ class Vocabulary:
             before = np.arange(len(words)) + np.repeat(np.arange(len(lengths)), lengths)
             bigrams = look_up(self.rows[_BIGRAM], _bigrams(sentences))
             columns += [bigrams[before + shift] for shift in range(_BIGRAM_COLUMNS)]
-        rows = np.stack(columns, axis=1)
-        return Encoded(list(places), words, rows, self._spell(parts), lengths, starts_of(lengths))
+        columns += [look_up(self.rows[hint], _hints(sentences, hint)) for hint in self.hints]
+        return Encoded(
+            list(places),
+            words,
+            np.stack(columns, axis=1),
+            self._spell(parts),
+            lengths,
+            starts_of(lengths),
+            label_scores=TokenRows(sentences, are_scores=True),
+            vectors=TokenRows(sentences, are_scores=False),
+        )
 
     def _spell(self, parts: WordParts) -> Integers:
         """Each word's letters by number. 0 pads a word, and 1 is an unseen letter."""
@@ -128,6 +159,11 @@ def _spelling(word: str) -> str:
 
 def _pos_tags(sentences: Iterable[Sentence]) -> list[str]:
     return [tag for s in sentences for tag in s.pos or ("",) * len(s)]
+
+
+def _hints(sentences: Iterable[Sentence], part: str) -> list[str]:
+    name = part.removeprefix(HINT_PREFIX)
+    return [value for s in sentences for value in s.hints.get(name) or ("",) * len(s)]
 
 
 def _bigrams(sentences: Iterable[Sentence]) -> list[str]:

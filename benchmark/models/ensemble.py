@@ -1,0 +1,81 @@
+"""`ensemble`: other models' label scores, added up and decoded once."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from benchmark.corpus.schemes import ScoredSpans
+from benchmark.corpus.types import Sentence, Span, entity_types
+from benchmark.linear_chain.kernel import Floats
+from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.mixing import Mix, Opinion, opinion_of
+from benchmark.models.neighbours import with_neighbours
+from benchmark.models.protocol import Context, Member, Model, Saveable, part_of
+from benchmark.models.self_training import fitted_model
+
+_FILE = "ensemble.json"
+
+
+class Ensemble:
+    def __init__(self, members: Sequence[Member], neighbours: int) -> None:
+        self.members = members
+        self.neighbours = neighbours
+
+    def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
+        self.labels = SpanLabels(entity_types(train))
+        self.models: list[Model] = []
+        count = len(self.members)
+        for number, member in enumerate(self.members):
+            own = part_of(context, number / count, (number + 1) / count)
+            # Members of one kind then differ.
+            own = replace(own, seed=context.seed + 1000 * number, details={})
+            labelled = train if member.trains else ()
+            model, _ = fitted_model(member.build, member.self_trains, labelled, dev, own)
+            self.models.append(model)
+        self.mix = Mix.best_on(dev, self._opinions([s.unlabelled() for s in dev]), self.labels)
+        context.details["member_weights"] = [
+            [member.name, weight]
+            for member, weight in zip(self.members, self.mix.weights, strict=True)
+        ]
+
+    def _opinions(self, sentences: Sequence[Sentence]) -> list[Opinion]:
+        return [
+            opinion_of(model, member.name, sentences, self.labels)
+            for member, model in zip(self.members, self.models, strict=True)
+        ]
+
+    def _chain_scores(self, sentences: Sequence[Sentence]) -> tuple[Floats, list[int], Floats]:
+        scores, transitions = self.mix.of(self._opinions(sentences))
+        if self.neighbours:
+            scores = with_neighbours(sentences, self.labels, scores, transitions, self.neighbours)
+        return scores, [len(sentence) for sentence in sentences], transitions
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
+        return self.labels.best_spans(*self._chain_scores(sentences))
+
+    def predict_with_confidence(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
+        return self.labels.confident_spans(*self._chain_scores(sentences))
+
+    def save(self, folder: Path) -> None:
+        description = {
+            "types": self.labels.types,
+            "weights": self.mix.weights,
+            "settings": [member.settings for member in self.members],
+        }
+        (folder / _FILE).write_text(json.dumps(description), "utf-8")
+        for number, model in enumerate(self.models):
+            assert isinstance(model, Saveable)
+            (folder / str(number)).mkdir()
+            model.save(folder / str(number))
+
+    def load(self, folder: Path, context: Context) -> None:
+        description = json.loads((folder / _FILE).read_text("utf-8"))
+        self.labels, self.mix = SpanLabels(description["types"]), Mix(description["weights"])
+        self.models = []
+        for number, member in enumerate(self.members):
+            # The settings that it was trained with, whatever today's defaults are.
+            model = member.code.build({**member.settings, **description["settings"][number]})
+            assert isinstance(model, Saveable)
+            model.load(folder / str(number), context)
+            self.models.append(model)

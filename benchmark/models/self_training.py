@@ -1,0 +1,44 @@
+"""Learning from raw text: a first fit labels it, and a second learns from that too."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from benchmark.corpus.types import Sentence, entity_types
+from benchmark.models.protocol import Context, Model, part_of
+
+_FIRST_FIT = 0.2
+
+
+def fitted_model(
+    build: Callable[[], Model],
+    self_trains: bool,
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    context: Context,
+) -> tuple[Model, float]:
+    """A new model, fitted, and the seconds that took. With raw text, it may be fitted twice."""
+    model = build()
+    started = time.perf_counter()
+    if self_trains and context.raw_text:
+        model.fit(list(train), list(dev), part_of(context, 0, _FIRST_FIT))
+        train = [*train, *_labelled_by(model, context.raw_text, entity_types(train))]
+        model, context = build(), part_of(context, _FIRST_FIT, 1)
+    model.fit(list(train), list(dev), context)
+    return model, time.perf_counter() - started
+
+
+def _labelled_by(model: Model, raw: Sequence[Sentence], types: Sequence[str]) -> list[Sentence]:
+    """The sentences in which the model finds entities, after comparing all mentions of a word.
+
+    The others are left out, since they would teach it to miss what it has missed.
+    """
+    from benchmark.linear_chain.labels import SpanLabels
+    from benchmark.models.mixing import opinion_of
+    from benchmark.models.neighbours import with_neighbours
+
+    labels = SpanLabels(types)
+    scores, transitions = opinion_of(model, type(model).__name__, raw, labels)
+    scores = with_neighbours(raw, labels, scores, transitions, reach=len(raw))
+    found = labels.best_spans(scores, [len(sentence) for sentence in raw], transitions)
+    return [replace(s, spans=spans) for s, spans in zip(raw, found, strict=True) if spans]

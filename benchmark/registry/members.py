@@ -1,0 +1,74 @@
+"""The models that a model is made of, from text such as `crf[features=WIF],idcnn-crf`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from benchmark.features import groups
+from benchmark.models.protocol import Member, Settings
+from benchmark.problems import BenchError
+from benchmark.registry.models import ModelEntry, find_models
+from benchmark.registry.settings import resolve_settings, settings_by_model
+from benchmark.store.secrets import secrets_in
+
+_MEMBER = re.compile(r"\s*([^\[\],+]+?)\s*(?:\[([^\[\]]*)\])?\s*(?:[,+]|$)")
+
+
+def parse_members(text: object) -> list[tuple[str, list[str]]]:
+    """Each member's name, and its settings as `key=value`."""
+    members = [(name, re.findall(r"[^\s,]+", own)) for name, own in _MEMBER.findall(str(text))]
+    if not members or _MEMBER.sub("", str(text)):
+        raise BenchError(
+            "members takes models with commas between them, each with any settings in "
+            f"brackets, as in crf[features=WIF],idcnn-crf[epochs=8]; not '{text}'."
+        )
+    return members
+
+
+def with_members(model: ModelEntry, settings: Settings) -> ModelEntry:
+    """The model, which needs, accepts and uses all that its members do."""
+    if not model.info.has_members:
+        return model
+    members = tuple(_member(name, given) for name, given in parse_members(settings["members"]))
+    entries = [entry for entry, _ in members]
+    infos = [entry.info for entry in entries]
+    info = replace(
+        model.info,
+        extra=next((info.extra for info in infos if info.extra), None),
+        resources=partial(_resources, model, members),
+        memory_gb=max(info.memory_gb for info in infos) + model.info.memory_gb,
+    )
+    code = replace(
+        model.code,
+        is_ours=all(entry.code.is_ours for entry in entries),
+        members=tuple(
+            Member(entry.name, entry.code, own, entry.info.trains, entry.info.self_trains)
+            for entry, own in members
+        ),
+    )
+    can_save = code.is_ours and not any(info.saves_pickle for info in infos)
+    return replace(model, code=code, info=info, can_save=can_save, members=members)
+
+
+def _member(name: str, given: list[str]) -> tuple[ModelEntry, Settings]:
+    """A member, and what its class is built with."""
+    (entry,) = find_models(name)
+    if entry.info.has_members:
+        raise BenchError(f"{name} cannot be a member. List its own members instead.")
+    features = [text for text in given if entry.info.uses_features and text.startswith("features=")]
+    (own,) = settings_by_model([entry], [text for text in given if text not in features])
+    if secrets_in(own):
+        raise BenchError(f"members is stored and shown, so {name} cannot get a secret in it.")
+    settings = resolve_settings(entry, own)
+    if entry.info.uses_features:
+        group = features[-1].removeprefix("features=") if features else groups.DEFAULT_GROUP
+        settings["features"] = groups.canonical(group)
+    return entry, settings
+
+
+def _resources(
+    model: ModelEntry, members: Sequence[tuple[ModelEntry, Settings]], settings: Settings
+) -> list[str]:
+    theirs = [name for entry, own in members for name in entry.info.resources(own)]
+    return list(dict.fromkeys([*theirs, *model.info.resources(settings)]))
