@@ -43,6 +43,11 @@ def write(path, sentences, format="conll"):
     return path
 
 
+def write_raw(path, sentences):
+    path.write_text("".join(" ".join(sentence.tokens) + "\n" for sentence in sentences), "utf-8")
+    return path
+
+
 def write_splits(folder, **splits):
     splits = splits or {"train": made_up(60), "dev": made_up(15, 1), "test": made_up(25, 2)}
     for name, sentences in splits.items():
@@ -121,7 +126,7 @@ class Tagger:
         ]
     def save(self, folder): (folder / "known").write_text(repr(self.known), "utf-8")
     def load(self, folder, context): self.known = eval((folder / "known").read_text("utf-8"))
-"""
+"""  # noqa: E501
 """A plug-in that remembers one-word names."""
 
 

@@ -14,6 +14,7 @@ _MOST_NEIGHBOURS = 1000
 _DIMENSIONS = 50
 _OFFSETS = (-2, -1, 1, 2)
 _SMOOTHING = 0.75
+_NOISE = 1e-3
 
 
 def word_clusters(
@@ -25,7 +26,7 @@ def word_clusters(
     """
     with threadpool_limits(1):  # The result would depend on the number of threads.
         vectors = _vectors(text, words)
-        distinct = len(np.unique(vectors.round(4), axis=0))
+        distinct = len(np.unique(vectors, axis=0))
         return [
             KMeans(min(size, distinct), n_init=1, max_iter=20, random_state=0).fit_predict(vectors)
             for size in sizes
@@ -46,5 +47,7 @@ def _vectors(text: NDArray[np.int64], words: int) -> NDArray[np.float32]:
     expected = of_word[counts.row] * of_neighbour[counts.col] / of_neighbour.sum()
     counts.data = np.log(counts.data / expected).clip(min=0)
     left, values, _ = randomized_svd(counts.tocsr(), _DIMENSIONS, random_state=0)
-    vectors: NDArray[np.float32] = normalize(left * np.sqrt(values))
+    # Without the noise of rounding, words with the same neighbours get the same vector.
+    values[values < _NOISE * values[0]] = 0
+    vectors: NDArray[np.float32] = normalize(left * np.sqrt(values)).round(2)
     return vectors

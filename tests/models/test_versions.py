@@ -17,6 +17,9 @@ from benchmark.registry.models import find_model
 from benchmark.store.results import Store
 from support import ROOT, made_up, write
 
+# An annotator is seen through a CRF that trains as it did when the fingerprint was made.
+AS_TYPED = {"settings": {"unmarked": 0}}
+
 
 def check(name, version, output):
     found, path = digest(output)[:10], ROOT / f"tests/stored/fingerprints/{name}-{version}.txt"
@@ -60,10 +63,27 @@ def test_pos_tagger(sample):
 def test_gazetteer(here):
     (here / "names.tsv").write_text("Ilé Ifẹ̀\tLOC\nÈkó\tLOC\nAdé\tPER\n", "utf-8")
     check(
-        "gazetteer", annotator_class("gazetteer").version, predictions("crf", gazetteer="names.tsv")
+        "gazetteer",
+        annotator_class("gazetteer").version,
+        predictions("crf", gazetteer="names.tsv", **AS_TYPED),
     )
 
 
 def test_transfer(here):
     source = write(here / "s.txt", made_up(40))
-    check("transfer", annotator_class("transfer").version, predictions("crf", transfer_from=source))
+    check(
+        "transfer",
+        annotator_class("transfer").version,
+        predictions("crf", transfer_from=source, **AS_TYPED),
+    )
+
+
+def test_raw_text(sample):
+    """Clusters are left out: their borders move with the last digits of an SVD."""
+    found = annotator_class("raw_text").train(sample[:60]).annotate(sample[60:])
+    check("raw_text", annotator_class("raw_text").version, [s.hints["raw-capitals"] for s in found])
+
+
+def test_ensemble(here):
+    found = predictions("ensemble", settings={"members": "crf,lookup"})
+    check("ensemble", find_model("ensemble").info.version, found)

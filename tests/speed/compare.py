@@ -21,6 +21,8 @@ from benchmark.corpus.writers import render
 from benchmark.store.results import Store
 
 PLAIN = HERE / "plain_crfsuite.py"
+ENCODER = "FacebookAI/xlm-roberta-base"
+CORES = len(os.sched_getaffinity(0))
 SOURCES = "masakhaner:all,masakhaner2:bam+bbj+fon+hau+ibo+kin+lug+luo+nya+pcm+swa+wol+xho+yor"
 
 
@@ -202,6 +204,32 @@ def neural():
     subprocess.run([sys.executable, HERE / "neural.py"], check=True)
 
 
+def fine_tuning(dataset, share_of_an_epoch):
+    return float(python(HERE / "fine_tuning.py", dataset, share_of_an_epoch, CORES).output)
+
+
+def with_encoder(dataset, *options, seeds=1):
+    """On all cores, as the peer is, with a cache that starts empty for each dataset."""
+    how = "--encoder", ENCODER, "--threads", CORES, "--device", "cpu", "--seeds", seeds
+    cache = Path(f"cache-{dataset.replace(':', '-')}").resolve()
+    done = bench("run", "-d", dataset, *options, *how, BENCH_CACHE=str(cache))
+    return done.seconds, f"{done.megabytes:.0f} MB"
+
+
+def encoder():
+    ours, memory = with_encoder("masakhaner:luo", "--model", "idcnn-crf")
+    theirs = fine_tuning("masakhaner:luo", 1)
+    ratio("idcnn-crf with an encoder, against transformer", ours, theirs, memory)
+
+
+def ensemble():
+    options = "--model", "ensemble", "--transfer-from", "masakhaner:all,masakhaner2:all"
+    first, further = (with_encoder("yoruba", *options, seeds=seeds) for seeds in (1, 2))
+    theirs = fine_tuning("yoruba", float(os.environ.get("BENCH_EPOCH_SHARE", 1)))
+    ratio("ensemble, first run, against transformer", first[0], theirs, first[1])
+    ratio("ensemble, a further seed", further[0], theirs, further[1])
+
+
 JOBS = [
     training,
     command,
@@ -214,6 +242,8 @@ JOBS = [
     curve,
     every_command,
     neural,
+    encoder,
+    ensemble,
 ]
 
 if __name__ == "__main__":

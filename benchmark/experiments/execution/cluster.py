@@ -1,7 +1,7 @@
 """Jobs on Dask distributed."""
 
-import logging
 import io
+import logging
 import pickle
 import threading
 import time
@@ -26,7 +26,7 @@ _SPARE_SLOTS = 2
 _TURN = threading.Lock()
 
 
-def _pickled(job: Job) -> bytes:
+def pickled(job: object) -> bytes:
     """With copies of cached vectors, since a worker may not share our disk."""
     pickler = pickle.Pickler(written := io.BytesIO())
     pickler.dispatch_table = {StoredRows: StoredRows.as_copy}
@@ -61,7 +61,7 @@ class ClusterWorkers:
     def submit(self, job: Job, report: Report) -> Future[JobResult]:
         # As bytes, so that Dask does not search the sentences for tasks.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            future: Future[JobResult] = self._executor.submit(_run_pickled, _pickled(job))
+            future: Future[JobResult] = self._executor.submit(_run_pickled, pickled(job))
         return future
 
     def room(self) -> int:

@@ -14,8 +14,8 @@ _TRAINING_RANGES = {"epochs": (1, 10_000), "rate": (1e-8, 1), "batch_size": _SIZ
 _FLAIR_PRETRAINED = ("embeddings", "forward_lm", "backward_lm")
 
 _CHAIN_SETTINGS: Settings = {
-    "epochs": 30,
-    "patience": 15,
+    "epochs": 16,
+    "patience": 6,
     "rate": 0.003,
     "batch_size": 16,
     "hidden": 128,
@@ -77,7 +77,7 @@ IDCNN_CRF = replace(
     BILSTM_CRF,
     target=f"{_PACKAGE}.taggers:IDCNNCRF",
     description="Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
-    settings={**_CHAIN_SETTINGS, "rate": 0.002, "batch_size": 32, "iterations": 2},
+    settings={**_CHAIN_SETTINGS, "epochs": 12, "rate": 0.002, "batch_size": 32, "iterations": 2},
     ranges={**_CHAIN_RANGES, "iterations": (1, 16)},
 )
 

@@ -110,7 +110,7 @@ class Vocabulary:
 
     @property
     def bags(self) -> list[int]:
-        """How many columns of `Encoded.rows` are summed into each vector: identity first, hints last."""
+        """How many columns of `Encoded.rows` each vector sums: identity first, hints last."""
         bigrams = [1] * _BIGRAM_COLUMNS if _BIGRAM in self.rows else []
         hints = [len(self.hints)] if self.hints else []
         return [len(self.identity), len(self.form) + (POS in self.rows), *bigrams, *hints]

@@ -1,6 +1,8 @@
 """No split, source or search lets a model see what it is then tested on."""
 
 import json
+import pickle
+import tempfile
 from dataclasses import replace
 
 import pytest
@@ -9,7 +11,7 @@ import benchmark
 from benchmark import BenchError, Sentence
 from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.writers import render
-from support import SILENT, articles, made_up, plugin, write, write_splits
+from support import SILENT, articles, made_up, plugin, write, write_raw, write_splits
 
 RECORD = (
     "import json; json.dump([[s.tokens for s in part] for part in arguments[:2]], "
@@ -148,3 +150,55 @@ def test_a_split_without_entities_is_refused(here, empty):
     with pytest.raises(BenchError, match=f"The {empty} split of c has no entities"):
         benchmark.run("c")
     assert not (here / "results").exists()
+
+
+SPY = """
+import pickle
+class Tagger:
+    accepts = ["hints", "label scores", "vectors", "other languages", "raw text"]
+    def fit(self, train, dev, context):
+        self.got = [train, context.other_languages, context.raw_text]
+    def predict(self, sentences):
+        self.got.append(sentences)
+        seen = [
+            [[s.tokens, s.spans, s.hints, [v.values.tolist() for v in s.vectors]] for s in part]
+            for part in self.got
+        ]
+        open("seen", "wb").write(pickle.dumps(seen))
+        return [[] for _ in sentences]
+"""
+
+
+def test_labels_that_a_point_lacks_change_nothing_that_a_member_gets(here, monkeypatch):
+    """Every annotator is on, and the sources and the raw text hold the whole target."""
+    pytest.importorskip("transformers", reason="needs the 'encoder' extra")
+    from tiny_encoders import tiny_encoder
+
+    text = articles(70, length=1)
+    other = made_up(30, 99, {"PER": ["Musa", "Amina Bello"], "LOC": ["Kaduna"]})
+    other = [replace(s, tokens=tuple(token[::-1] * 2 for token in s.tokens)) for s in other]
+    (here / "e").mkdir()
+    options = {"encoder": tiny_encoder(here / "e", text), "fractions": "50", "seeds": 1}
+    options |= {"transfer_from": "source.txt", "unlabelled": "raw.txt"}
+    options["settings"] = {"members": plugin(here / "spy.py", SPY)}
+    write_raw(here / "raw.txt", text + other)
+
+    def seen_with(text):
+        monkeypatch.setenv("BENCH_CACHE", tempfile.mkdtemp(dir=here))
+        write_splits(here / "target", train=text[:40], dev=text[40:55], test=text[55:])
+        write(here / "source.txt", other + text)
+        benchmark.curve("target", "ensemble", **options)
+        return pickle.loads((here / "seen").read_bytes())
+
+    def retyped(sentence):
+        swap = {"PER": "LOC", "LOC": "PER"}
+        return replace(sentence, spans=tuple(replace(e, type=swap[e.type]) for e in sentence.spans))
+
+    train, others, raw, *to_tag = seen = seen_with(text)
+    given = {tokens for tokens, *_ in train}
+    assert len(given) == 20
+    assert others
+    assert raw
+    assert {tokens for tokens, *_ in raw}.isdisjoint(s.tokens for s in text[40:])
+    assert not any(spans for part in [raw, *to_tag] for _, spans, *_ in part)
+    assert seen_with([s if s.tokens in given else retyped(s) for s in text]) == seen
