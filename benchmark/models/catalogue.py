@@ -56,7 +56,10 @@ CRFSUITE = ModelInfo(
 ENSEMBLE = ModelInfo(
     target="benchmark.models.ensemble:Ensemble",
     description="Our strongest: other models' scores, weighted on dev and decoded together",
-    settings={"members": "crf,idcnn-crf,bilstm-crf[source_epochs=0]", "neighbours": 15},
+    settings={
+        "members": "crf,idcnn-crf[iterations=1],bilstm-crf[source_epochs=0 epochs=8]",
+        "neighbours": 15,
+    },
     ranges={"neighbours": (0, 1000)},
     resources=lambda settings: ["neighbouring sentences"] if settings["neighbours"] else [],
     needs_dev=True,
