@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from benchmark.corpus.diacritics import Diacritics
 from benchmark.corpus.formats import ReadOptions
+from benchmark.corpus.formats.schema import Counting
 from benchmark.corpus.splitting import BY_SENTENCE
 from benchmark.corpus.types import Unit
 from benchmark.parameters import Names, Option, flag, parameters_of, split_names
@@ -60,7 +61,8 @@ class ReadingOptions(TypedDict, total=False):
     ]
     encoding: Encoding
     sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME", changes="table")]
-    labels: Annotated[str | None, Option("Names of integer tags: a list, or a file.", "NAMES")]
+    labels: Annotated[str | None, Option("Names of integer labels: a list, or a file.", "NAMES")]
+    offsets: Annotated[Counting | None, Option("What the offsets of entities count.")]
     unit: Annotated[Unit | None, Option("With character, words are split up.", changes="table")]
     map: Annotated[
         Names | Mapping[str, str] | None,

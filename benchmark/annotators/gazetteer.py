@@ -1,16 +1,19 @@
 """The user's own name lists, as hints."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from benchmark.annotators.name_list import NameList
+from benchmark.annotators.name_list import Name, NameList, plain_forms
 from benchmark.annotators.protocol import Annotator, Material, Request
 from benchmark.corpus.download import file_sha256
-from benchmark.corpus.formats.name_lists import read_names
-from benchmark.corpus.types import Sentence
-from benchmark.problems import BenchError
+from benchmark.corpus.formats.name_lists import Names, read_names
+from benchmark.corpus.types import Sentence, Unit, log_notes
+from benchmark.problems import BenchError, log, printable
 
 
 def _paths(request: Request) -> list[Path]:
@@ -20,15 +23,59 @@ def _paths(request: Request) -> list[Path]:
     return paths
 
 
+@lru_cache(maxsize=16)
+def _read(path: Path, sha256: str, unit: Unit, encoding: str | None) -> Names:
+    """A list is read for its counts and for the fit. The hash keeps an edited one out."""
+    return read_names(path, unit, encoding)
+
+
+def _lists(request: Request) -> dict[Path, Names]:
+    unit, encoding = request.unit, request.options["encoding"]
+    return {path: _read(path, file_sha256(path), unit, encoding) for path in _paths(request)}
+
+
+def _occurring(names: Sequence[Name], sentences: Sequence[Sentence]) -> int:
+    """How many of the names stand in the sentences, matched as hints match them."""
+    texts = [*(tokens for tokens, _ in names), *(sentence.tokens for sentence in sentences)]
+    plain = plain_forms(chain.from_iterable(texts))
+    texts = [tuple(map(plain.__getitem__, tokens)) for tokens in texts]
+    lengths = defaultdict(set)
+    for name in texts[: len(names)]:
+        lengths[name[0]].add(len(name))
+    found = {
+        words[start : start + length]
+        for words in texts[len(names) :]
+        for start, word in enumerate(words)
+        for length in lengths.get(word, ())
+    }
+    return sum(name in found for name in texts[: len(names)])
+
+
+def _report(request: Request) -> None:
+    """The counts show a list that was misread, or that is of no use for this corpus."""
+    for path, (names, notes) in _lists(request).items():
+        log_notes(notes)
+        types = Counter(kind for _, kind in names)
+        log.info(
+            "%s: %d name(s) of %d type(s) (%s); %d occur in train.",
+            printable(path),
+            len(names),
+            len(types),
+            ", ".join(f"{kind} {count}" for kind, count in types.most_common(10)),
+            _occurring(names, request.train_text()),
+        )
+
+
 @dataclass(frozen=True)
 class Gazetteer(Annotator):
-    version = "1"
+    version = "2"
     gives = ("hints",)
 
     names: NameList
 
     @classmethod
     def material(cls, request: Request) -> Material:
+        _report(request)  # Here, since a cached annotator is not fitted.
         paths = _paths(request)
         files = [(path.stem, file_sha256(path)) for path in paths]
         resource = "name lists: " + ", ".join(path.name for path in paths)
@@ -36,8 +83,7 @@ class Gazetteer(Annotator):
 
     @classmethod
     def fit(cls, request: Request) -> Self:
-        unit, encoding = request.unit, request.options["encoding"]
-        names = [name for path in _paths(request) for name in read_names(path, unit, encoding)]
+        names = [name for found in _lists(request).values() for name in found.names]
         return cls(NameList.learn(names, {}))
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:

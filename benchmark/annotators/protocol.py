@@ -30,6 +30,8 @@ class Request:
     """Every sentence, without labels."""
     find_sources: Callable[[Sequence[str]], list[Source]]
     find_pos_source: Callable[[], PosSource]
+    train_text: Callable[[], Sentences]
+    """Train, without labels."""
 
 
 @dataclass(frozen=True)

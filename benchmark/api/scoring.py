@@ -53,11 +53,16 @@ def score(
     *,
     strict: Strict = False,
     seqeval: Annotated[bool, Option("Print seqeval's own report.")] = False,
+    accept_other_text: Annotated[
+        bool, Option("Score tokens that line up with gold even if they are other words.")
+    ] = False,
     **options: Unpack[ReadingOptions],
 ) -> Scores:
     """Score a prediction file."""
     given, second = Options(options), Path(predictions) if predictions else None
-    aligned, columns = read_sides(Path(gold), second, given.reading)
+    if accept_other_text and not second:
+        raise BenchError("--accept-other-text needs two files, whose texts may differ.")
+    aligned, columns = read_sides(Path(gold), second, given.reading, accept_other_text)
     sides = [map_types(side, given.type_map) for side in (aligned.gold, aligned.predicted)]
     strays = respellings(sides[0], entity_types(sides[1]))
     scored = option("columns", columns)

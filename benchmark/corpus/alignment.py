@@ -6,9 +6,13 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from benchmark.corpus.formats.catalogue import open_file
-from benchmark.corpus.formats.entries import UNKNOWN_TOKEN, Entries, mentions_of
+from benchmark.corpus.formats.counting import Marked, better_counting, find_counting
+from benchmark.corpus.formats.entries import Entries
 from benchmark.corpus.formats.lineup import Aligned, fold, line_up, other_text, unpaired
+from benchmark.corpus.formats.mentions import name_types
+from benchmark.corpus.formats.parsed import each, shortened
 from benchmark.corpus.formats.prediction import read_prediction
+from benchmark.corpus.formats.records import UNKNOWN_TOKEN, mentions_of
 from benchmark.corpus.formats.schema import DEFAULTS, ReadOptions, Schema, option
 from benchmark.corpus.formats.sentences import Built, gc_paused
 from benchmark.corpus.formats.text import quoted
@@ -35,8 +39,8 @@ def read_predictions(
     renamed = type_map or {}
 
     def read(schema: Schema) -> Aligned:
-        if isinstance(file.contents, Entries) and schema.offsets:
-            aligned = _align_mentions(file.contents, schema, gold, ids, unit)
+        if isinstance(file.contents, Entries) and schema.has_mentions:
+            aligned = _align_mentions(file.contents, schema, gold, ids, unit, options.labels)
         else:
             aligned = _align_tags(file.read(schema, allow_iob1=False), gold, ids, unit)
         return replace(aligned, predicted=map_types(aligned.predicted, renamed))
@@ -84,7 +88,12 @@ def _align_tags(built: Built, gold: Sequence[Sentence], ids: Sequence[str], unit
 
 
 def _align_mentions(
-    contents: Entries, schema: Schema, gold: Sequence[Sentence], ids: Sequence[str], unit: Unit
+    contents: Entries,
+    schema: Schema,
+    gold: Sequence[Sentence],
+    ids: Sequence[str],
+    unit: Unit,
+    labels: str | None,
 ) -> Aligned:
     entries = list(contents.all)
     places = [entry.place for entry in entries]
@@ -92,27 +101,39 @@ def _align_mentions(
     order = _order(given, places, ids, has_text=schema.text is not None)
     if len(order) != len(gold):
         raise unpaired(places[min(len(gold), len(places) - 1)], len(order), len(gold))
-    predicted, unmatched = [], []
+    listed = list(each(lambda entry: mentions_of(entry, schema.layers[0], schema), entries))
+    name_types(list(zip(places, listed, strict=True)), labels)
+    records, cuts, spelled = [], [], []
     for number, (sentence, index) in enumerate(zip(gold, order, strict=True), 1):
-        entry, spelled = entries[index], sentence.tokens
-        mentions = mentions_of(entry, schema.layers[0], schema)
-        text, offsets = join_tokens(sentence.tokens, unit)
+        entry, mentions, tokens = entries[index], listed[index], sentence.tokens
+        text, offsets = join_tokens(tokens, unit)
         written = entry.get(schema.text)
         if isinstance(written, str) and written != text:
-            located = _locate(sentence.tokens, written)
+            located = _locate(tokens, written)
             needs_offsets = any(mention.offsets for mention in mentions)
             if (needs_offsets and not located) or not _is_same_text(written, text):
                 raise other_text(entry.place, f"sentence {number}", written, text)
             if located:
-                text, offsets, spelled = written, located, sentence_at(written, located).tokens
-        found, lost = match_mentions(sentence.tokens, text, offsets, mentions)
-        predicted.append(Sentence(spelled, found, line=entry.line))
-        unmatched.append(lost)
+                text, offsets, tokens = written, located, sentence_at(written, located).tokens
+        records.append(Marked(text, list(sentence.tokens), mentions, entry.place))
+        cuts.append(offsets)
+        spelled.append(Sentence(tokens, line=entry.line))
+    # A system's offsets may be wrong, so how well they fit only advises, and never decides.
+    way = find_counting(records, schema.offsets or "characters", contents.name)
+    matched = [
+        match_mentions(record.words, record.text or "", offsets, record.mentions, way)
+        for record, offsets in zip(records, cuts, strict=True)
+    ]
+    predicted = [replace(s, spans=spans) for s, (spans, _) in zip(spelled, matched, strict=True)]
     aligned = line_up(gold, predicted, contents.name, by_character=False)
-    if lost_at := [places[index] for index, lost in zip(order, unmatched, strict=True) if lost]:
+    notes = [*shortened(contents.notes), *aligned.notes]
+    unmatched = [lost for _, lost in matched]
+    if lost_at := [record.place for record, lost in zip(records, unmatched, strict=True) if lost]:
         message = "entities that fit no free range of tokens count as false positives"
-        aligned.notes.append(Note("unmatched", lost_at[0], message, sum(map(len, unmatched))))
-    return replace(aligned, unmatched=unmatched)
+        if better := better_counting(records, way):
+            message += f"; more would fit with {option('offsets', better)}"
+        notes.append(Note("unmatched", lost_at[0], message, sum(map(len, unmatched))))
+    return replace(aligned, notes=notes, unmatched=unmatched)
 
 
 def _is_same_text(written: str, text: str) -> bool:

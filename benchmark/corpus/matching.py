@@ -6,11 +6,10 @@ Only tokens are passed in, so the rule cannot favour a reading that gold agrees 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from benchmark.corpus.formats.mentions import Mention, trim, with_true_offsets
+from benchmark.corpus.formats.mentions import Mention, Range
+from benchmark.corpus.formats.offsets import Way, locate, trim
 from benchmark.corpus.tokenize import Offsets, squeeze
 from benchmark.corpus.types import Span
-
-Range = tuple[int, int]
 
 
 class _Edges:
@@ -67,8 +66,22 @@ class _Placer:
         return ranges
 
 
+def _characters(mention: Mention, text: str, offsets: Offsets, way: Way) -> Range | None:
+    if way.counting != "tokens" or not mention.offsets:
+        return locate(mention, text, way)
+    first, last = mention.offsets[0], mention.offsets[1] + way.end_included - 1
+    if not 0 <= first <= last < len(offsets):
+        return None
+    start, end = offsets[first][0], offsets[last][1]
+    return (
+        (start, end)
+        if squeeze(mention.text or text[start:end]) == squeeze(text[start:end])
+        else None
+    )
+
+
 def match_mentions(
-    tokens: Sequence[str], text: str, offsets: Offsets, mentions: Sequence[Mention]
+    tokens: Sequence[str], text: str, offsets: Offsets, mentions: Sequence[Mention], way: Way
 ) -> tuple[tuple[Span, ...], tuple[str, ...]]:
     """Spans, and the types of the mentions that found no place. `offsets` count in `text`."""
     if not mentions:
@@ -76,13 +89,12 @@ def match_mentions(
     placer, edges = _Placer(tokens), _Edges(offsets)
     strings = []
     for mention in mentions:
-        exact = with_true_offsets(mention, text).offsets
-        if exact is None:
-            strings.append(mention)
-        elif 0 <= exact[0] <= exact[1] <= len(text):
+        if exact := _characters(mention, text, offsets, way):
             placer.claim(mention, edges.tokens(*exact) or edges.tokens(*trim(text, *exact)))
-        else:
+        elif mention.text is None:
             placer.claim(mention, None)
+        else:
+            strings.append(mention)
     if ranges := placer.in_reading_order(strings):
         for mention, found in zip(strings, ranges, strict=True):
             placer.claim(mention, found)

@@ -42,7 +42,12 @@ def import_submission(target: Target, submission: Submission, store: Store) -> l
         raise BenchError(f"{target.source.name} has no '{split}' split to score.")
     target.require_entities([(split, target.gold[split])])
     options = target.options
-    reading = ReadOptions(submission.columns, options["encoding"], labels=options["labels"])
+    reading = ReadOptions(
+        submission.columns,
+        options["encoding"],
+        labels=options["labels"],
+        offsets=options["offsets"],
+    )
     aligned = [_align(target, path, split, reading) for path in submission.files]
     with locked(store.root):
         test_set = target.test_set

@@ -1,5 +1,6 @@
 import csv
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,27 @@ def read(write):
     return lambda name, content, **options: read_corpus(
         write(name, content), ReadOptions(**options)
     ).splits["all"]
+
+
+@pytest.fixture
+def names(read):
+    """The entities of a file with the given content, each as `text/TYPE`."""
+    return lambda *file, **options: [
+        f"{' '.join(s.tokens[span.start : span.end])}/{span.type}"
+        for s in read(*file, **options)
+        for span in s.spans
+    ]
+
+
+@pytest.fixture
+def pasted():
+    """Options as a message gives them."""
+
+    def pasted(said):
+        words = shlex.split(said)
+        return ReadOptions(**{k[2:]: x for k, x in zip(words[::2], words[1::2], strict=True)})
+
+    return pasted
 
 
 @pytest.fixture

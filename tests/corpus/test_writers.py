@@ -30,7 +30,9 @@ def corpora(draw, words=WORDS + BLANKS):
         tokens = draw(st.lists(st.sampled_from(words), min_size=1, max_size=6))
         tags = [draw(st.sampled_from("OOBI")) for _ in tokens]
         spans = decode([t if t == "O" else f"{t}-{draw(st.sampled_from(TYPES))}" for t in tags])
-        pos = tuple(draw(st.sampled_from(["NOUN", "v", "PRP$"])) for _ in tokens)
+        # A column that held anything but nouns for entities alone would not be taken for POS.
+        choices = (["NOUN", "v", "PRP$"] if tag == "O" else ["NOUN", "n"] for tag in tags)
+        pos = tuple(draw(st.sampled_from(choice)) for choice in choices)
         sentences.append(Sentence(tuple(tokens), spans, pos if with_pos else None))
     return tuple(sentences)
 

@@ -2,7 +2,7 @@
 
 A format (see `catalogue`) opens a file as rows of tokens or as an entry for each sentence.
 `detection`, with `gold` or `prediction`, turns a sample of those into a `Schema`. `token_rows` or
-`entries` reads by it, and `sentences` checks the result.
+`records` reads by it, and `sentences` checks the result.
 """
 
 from benchmark.corpus.formats.corpora import read_corpus as read_corpus

@@ -85,9 +85,8 @@ def _take_header(cells: Cells, columns: str | None) -> None:
             break
     full = next((index for index in top if len(cells.rows[index]) >= cells.width), None)
     if full is not None and cells.separator != "spaces" and _is_foreign_header(cells, full):
-        cells.notes = [
-            Note("header", cells.place_of_row(full), "taken as the header: it holds no tag")
-        ]
+        note = Note("header", cells.place_of_row(full), "taken as the header: it holds no tag")
+        cells.notes = [*cells.notes, note]
         _set_header(cells, top[: top.index(full) + 1])
 
 
@@ -97,7 +96,7 @@ def _names_columns(cells: Cells, index: int, columns: str | None) -> bool:
         return True
     roles = roles_by_name(row)
     has_tags = "tag" in roles or "pred" in roles
-    if "token" in roles and has_tags:
+    if ("token" in roles and has_tags) or "annotation_id" in row:  # The latter is Label Studio's.
         return True
     return (has_tags or len(roles) > 1) and _stands_apart(cells, index)
 

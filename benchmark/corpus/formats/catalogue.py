@@ -2,9 +2,12 @@
 
 A format is a module with `claims(file: InputFile) -> bool` and `read(file: InputFile)`, which
 gives the `Cells` of a table or an `Entry` for each sentence.
+
+A layout is what one tool makes of entries, be they JSON, a table's rows or a Hugging Face dataset.
+Its module has `wrote(values) -> bool`, and `rewrite(entries)`, which gives plain entries.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -12,16 +15,35 @@ from types import ModuleType
 from benchmark.corpus.formats.body import find_body
 from benchmark.corpus.formats.cells import Cells
 from benchmark.corpus.formats.detection import survey
-from benchmark.corpus.formats.entries import Entries, read_entries
+from benchmark.corpus.formats.entries import Entries
+from benchmark.corpus.formats.records import read_entries
 from benchmark.corpus.formats.schema import ReadOptions, Schema, Wanted
 from benchmark.corpus.formats.sentence_rows import has_sentence_rows, sentence_rows
 from benchmark.corpus.formats.sentences import Built, build
-from benchmark.corpus.formats.text import InputFile
+from benchmark.corpus.formats.text import InputFile, NoCorpus
 from benchmark.corpus.formats.token_rows import read_token_rows
 from benchmark.problems import BenchError
 
-FORMATS = ("workbooks", "json_objects", "delimited")
+FORMATS = (
+    "workbooks",
+    "unread",
+    "brat",
+    "webanno",
+    "stanza",
+    "json_objects",
+    "spacy_iob",
+    "delimited",
+)
 """`delimited` claims any file, so it stands last."""
+LAYOUTS = (
+    "label_studio",
+    "prodigy",
+    "gliner",
+    "cluener",
+    "spacy_json",
+    "span_columns",
+    "token_objects",
+)
 
 
 class OpenFile:
@@ -30,6 +52,8 @@ class OpenFile:
     def __init__(self, contents: Cells | Entries, options: ReadOptions, wanted: Wanted) -> None:
         if isinstance(contents, Cells):
             contents = _sorted(contents, options, wanted)
+        if isinstance(contents, Entries):
+            contents = _plain(contents)
         self.name, self.contents, self.options = contents.name, contents, options
         self.survey = survey(contents, options, wanted)
         rivals = [*(self.survey.clear or self.survey.fallback), *self.survey.unclear]
@@ -42,13 +66,23 @@ class OpenFile:
         if isinstance(self.contents, Cells):
             parsed = read_token_rows(self.contents, schema)
         else:
-            parsed = read_entries(self.contents, schema, self.options.unit)
+            parsed = read_entries(self.contents, schema, self.options)
         return build(parsed, self.options.labels, allow_iob1, token_map)
 
 
 def format_of(file: InputFile) -> ModuleType | None:
-    modules = (import_module(f"{__package__}.{name}") for name in FORMATS)
-    return next((module for module in modules if module.claims(file)), None)
+    return next((module for module in _modules(FORMATS) if module.claims(file)), None)
+
+
+def _modules(names: Iterable[str]) -> Iterator[ModuleType]:
+    return (import_module(f"{__package__}.{name}") for name in names)
+
+
+def _plain(entries: Entries) -> Entries:
+    for layout in _modules(LAYOUTS):
+        if any(layout.wrote(entry.values) for entry in entries.sample):
+            return Entries(entries.name, layout.rewrite(entries), entries.notes)
+    return entries
 
 
 def open_file(path: Path, options: ReadOptions, wanted: Wanted) -> OpenFile:
@@ -56,7 +90,7 @@ def open_file(path: Path, options: ReadOptions, wanted: Wanted) -> OpenFile:
     if not (module := format_of(file)):
         raise BenchError(f"Cannot read {file.name}: it is a folder.")
     found = module.read(file)
-    contents = found if isinstance(found, Cells) else Entries(file.name, found)
+    contents = found if isinstance(found, Cells) else Entries(file.name, found, file.notes)
     return OpenFile(contents, options, wanted)
 
 
@@ -64,10 +98,10 @@ def _sorted(cells: Cells, options: ReadOptions, wanted: Wanted) -> Cells | Entri
     """A table has a token or a sentence to each row."""
     find_body(cells, options.columns)
     if not cells.data:
-        raise BenchError(f"{cells.name} holds no sentences.")
+        raise NoCorpus(f"{cells.name} holds no sentences.")
     by_sentence = has_sentence_rows(cells)
     if cells.read_on:
         if not by_sentence:  # A file without sentence breaks is refused before the rest is read.
             read_token_rows(cells, survey(cells, options, wanted).schema)
         return _sorted(cells.read_on(), options, wanted)
-    return Entries(cells.name, sentence_rows(cells)) if by_sentence else cells
+    return Entries(cells.name, sentence_rows(cells), cells.notes) if by_sentence else cells

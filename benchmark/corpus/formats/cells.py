@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress, islice
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.parsed import Column, Distinct
@@ -13,6 +13,14 @@ from benchmark.corpus.types import Note
 
 _Line = TypeVar("_Line", bound=Hashable)
 _BATCH_ROWS = 20_000
+
+
+class WordRange(NamedTuple):
+    """A row of CoNLL-U that stands for several words."""
+
+    words: range
+    """Their positions."""
+    row: Sequence[str]
 
 
 @dataclass
@@ -28,6 +36,7 @@ class Cells:
     sheet: str | None = None
     converted: dict[int, dict[int, object]] = field(default_factory=dict)
     """Cells that a spreadsheet does not hold as text, by column and then by line."""
+    notes: list[Note] = field(default_factory=list)
     read_on: Callable[[], "Cells"] | None = None
     """Set if this is only the start, which runs on without a blank row. It gives the whole."""
 
@@ -36,7 +45,7 @@ class Cells:
     width: int = 0
     header: Sequence[str] = ()
     comments: dict[int, str] = field(default_factory=dict)
-    notes: Sequence[Note] = ()
+    ranges: Sequence[WordRange] = ()
 
     @property
     def sample(self) -> list[Sequence[str]]:

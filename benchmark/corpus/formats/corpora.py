@@ -1,6 +1,9 @@
 """Whole corpora: a file, a folder, or a Hugging Face dataset."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from benchmark.corpus import limits
@@ -10,9 +13,10 @@ from benchmark.corpus.formats.folders import split_files
 from benchmark.corpus.formats.gold import gold_schema
 from benchmark.corpus.formats.hub import HUB_PREFIX, is_saved_dataset, read_hub
 from benchmark.corpus.formats.schema import DEFAULTS, Field, ReadOptions, Schema, option
-from benchmark.corpus.formats.sentences import gc_paused
-from benchmark.corpus.formats.text import InputFile
-from benchmark.corpus.types import UNSPLIT, Corpus, Note, Sentence
+from benchmark.corpus.formats.sentences import gc_paused, refuse_lone_tokens
+from benchmark.corpus.formats.text import InputFile, NoCorpus
+from benchmark.corpus.types import UNSPLIT, Corpus, Note, Sentence, hash_sentences
+from benchmark.problems import printable
 
 
 def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
@@ -26,8 +30,32 @@ def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
     if str(source).startswith(HUB_PREFIX) or is_saved_dataset(path):
         parts = read_hub(str(source).removeprefix(HUB_PREFIX))
         return _assemble(((split, OpenFile(x, options, "gold")) for split, x in parts), options)
-    is_one = not path.is_dir() or format_of(InputFile(path, options))
-    return read_splits({UNSPLIT: path} if is_one else split_files(path), options)
+
+    def is_corpus(folder: Path) -> bool:
+        return format_of(InputFile(folder, options)) is not None
+
+    if not path.is_dir() or is_corpus(path):
+        return read_splits({UNSPLIT: path}, options)
+    notes: list[Note] = []
+    files = split_files(path, is_corpus, partial(_settle, options=options, notes=notes))
+    corpus = read_splits(files, options)
+    return replace(corpus, notes=(*notes, *corpus.notes))
+
+
+def _settle(paths: list[Path], options: ReadOptions, notes: list[Note]) -> list[Path]:
+    """One of a split's files, if the others hold the same entities or are no labelled text."""
+    read = {}
+    for path in paths:
+        with suppress(NoCorpus):
+            read[path] = read_splits({UNSPLIT: path}, options)
+    if len({hash_sentences(corpus.splits[UNSPLIT]) for corpus in read.values()}) != 1:
+        return list(read) or paths
+    kept = max(read, key=lambda path: read[path].has_pos)
+    for path in paths:
+        if path != kept:
+            why = f"{kept.name} holds the same" if path in read else "no tags are read in it"
+            notes.append(Note("skipped-file", printable(path), f"left out, as {why}"))
+    return [kept]
 
 
 def read_splits(
@@ -63,6 +91,11 @@ def _assemble(
     for split, file in opened:
         schema = gold_schema(file.survey)
         built = file.read(schema, token_map=token_map)
+        refuse_lone_tokens(built)
+        schema = replace(schema, offsets=built.parsed.counting)
+        if schema.telltale:
+            message = f"column {schema.telltale.label} gives the entities away, so it is not POS"
+            notes.append(Note("telltale", file.name, message))
         splits[split], names[split] = built.layers[0], file.name
         chosen.setdefault(_as_options(schema, grouped=bool(built.parsed.groups)), file.name)
         notes += built.notes
@@ -87,6 +120,8 @@ def _assemble(
 
 def _as_options(schema: Schema, *, grouped: bool) -> str:
     said = option("columns", schema.columns())
+    if schema.offsets and schema.offsets != "characters":
+        said += f" {option('offsets', schema.offsets)}"
     # Named in --group, a column would no longer end sentences.
     if not grouped or not schema.group or schema.group in schema.breaks:
         return said

@@ -2,11 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.cells import Cells, gather, table_cells, trimmed
-from benchmark.corpus.formats.text import InputFile, line_batches
+from benchmark.corpus.formats.text import InputFile
 from benchmark.problems import BenchError
 
 _SPACES = re.compile(r"[ \t]+")
@@ -17,10 +17,15 @@ def claims(file: InputFile) -> bool:
     return not file.path.is_dir()
 
 
+def first_lines(file: InputFile) -> list[str]:
+    """Enough lines to tell how a file is laid out, without empty ones and comments."""
+    lines = [line for line in file.head.split("\n", 200)[:200] if line.strip()]
+    return [line for line in lines if not line.startswith("# ")] or lines
+
+
 def _find_separator(file: InputFile) -> str:
     """A tab, a space, or the delimiter of a CSV file."""
-    lines = [line for line in file.head.split("\n", 200)[:200] if line.strip()]
-    lines = [line for line in lines if not line.startswith("# ")] or lines
+    lines = first_lines(file)
 
     def share(separator: str) -> float:
         return sum(separator in line.rstrip(" \t") for line in lines) / max(len(lines), 1)
@@ -53,22 +58,38 @@ def split_line(line: str, separator: str) -> Sequence[str]:
     return cells
 
 
+def _split_label_studio(line: str, separator: str) -> Sequence[str]:
+    """Its CoNLL export keeps the spaces in a label: `Adé -X- _ B-Given name`."""
+    row = split_line(line, separator)
+    return [*row[:3], " ".join(row[3:])] if row[1:3] == ["-X-", "_"] and row[4:] else row
+
+
 def read(file: InputFile) -> Cells:
-    name, separator = file.name, _find_separator(file)
+    split = _split_label_studio if " -X- _ " in file.head else split_line
+    return read_table(file, _find_separator(file), split)
+
+
+def read_table(
+    file: InputFile, separator: str, split: Callable[[str, str], Sequence[str]]
+) -> Cells:
+    """`split` cuts a line at tabs or spaces. Any other separator makes the file CSV."""
+    name = file.name
     if separator not in " \t":
         lines: list[int] = []
-        return table_cells(_csv_rows(file, separator, lines), Cells(name, "table", [], [], lines))
+        empty = Cells(name, "table", [], [], lines, notes=file.notes)
+        return table_cells(_csv_rows(file, separator, lines), empty)
 
     def make(distinct: list[str], order: list[int]) -> Cells:
-        rows = [split_line(line, separator) for line in distinct]
+        rows = [split(line, separator) for line in distinct]
+        lines = range(1, len(order) + 1)
         if separator == " ":
-            return Cells(name, "spaces", rows, order, range(1, len(order) + 1))
+            return Cells(name, "spaces", rows, order, lines, notes=file.notes)
         quoting = [row for row, line in zip(rows, distinct, strict=True) if '"' in line]
         if _quoted_by_spreadsheet(quoting):
             rows = [trimmed(list(map(_unquote, row))) for row in rows]
-        return Cells(name, "tabs", rows, order, range(1, len(order) + 1))
+        return Cells(name, "tabs", rows, order, lines, notes=file.notes)
 
-    return gather(name, line_batches(file.pieces(), name), make, lambda line: not line.strip())
+    return gather(name, file.batches(), make, lambda line: not line.strip())
 
 
 def _quoted_by_spreadsheet(rows: Sequence[Sequence[str]]) -> bool:

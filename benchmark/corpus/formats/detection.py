@@ -9,6 +9,7 @@ from typing import Any
 
 from benchmark.corpus.formats.body import comment_key
 from benchmark.corpus.formats.cells import Cells
+from benchmark.corpus.formats.conllu import CONLLU_HEAD, CONLLU_WIDTH
 from benchmark.corpus.formats.entries import NESTS, Entries
 from benchmark.corpus.formats.roles import (
     Roles,
@@ -21,12 +22,12 @@ from benchmark.corpus.formats.roles import (
 )
 from benchmark.corpus.formats.schema import Break, Field, Kind, ReadOptions, Schema, Wanted, option
 from benchmark.corpus.formats.tags import INTEGER_TAG, PLACEHOLDERS, holds_tags, split_tags
-from benchmark.corpus.formats.text import quoted
-from benchmark.corpus.formats.token_rows import CONLLU_WIDTH
+from benchmark.corpus.formats.text import NoCorpus, quoted
 from benchmark.problems import BenchError, unknown
 
 _NUMBERING = re.compile(r"(sent(ence)?\W*|s)?\d+([-.]\d+)?|", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d*[.,]?\d+(e-?\d+)?")
+_LIKE_A_TAG = re.compile(r"(^|[=|])[BISU][-_]\w|[-_]B$|^B?(PER|LOC|ORG)")
 _CHUNK_TYPES = {"NP", "VP", "NC"}
 
 
@@ -51,7 +52,7 @@ class Survey:
         return BenchError(f"{self.place}: {question}: {_listed(among)}. Choose with {advice}")
 
     def lacks(self, what: str) -> BenchError:
-        return BenchError(
+        return NoCorpus(
             f"{self.place}: found no {what} among {_listed(self.schema.fields)}. Expected tokens "
             "with tags such as O or B-PER, or text with entities; --columns names them."
         )
@@ -146,7 +147,8 @@ def _given(fields: list[Field], stated: Roles, options: ReadOptions, wanted: Wan
     if options.group and (at := column_named(options.group, names, len(names))) is not None:
         indexes.setdefault("group", at)
     given: dict[str, Any] = {role: fields[index] for role, index in indexes.items()}
-    return Schema(fields, group_asked=bool(options.group or "group" in stated), **given)
+    given |= {"group_asked": bool(options.group or "group" in stated), "pos_asked": "pos" in stated}
+    return Schema(fields, offsets=options.offsets, **given)
 
 
 def _with_documents(schema: Schema) -> Schema:
@@ -214,6 +216,8 @@ def _survey_columns(cells: Cells, options: ReadOptions, wanted: Wanted) -> Surve
     stated = stated_roles(options.columns, cells.header, width, wanted, place)
     samples = cells.sampled_columns(width)
     fields = [_field(at, cells.header, _kind(x), x, x[0]) for at, x in enumerate(samples)]
+    if width == CONLLU_WIDTH and not cells.header and fields[CONLLU_HEAD].kind == "integer tags":
+        fields[CONLLU_HEAD] = replace(fields[CONLLU_HEAD], kind="other")
     schema = _with_token_and_breaks(cells, _given(fields, stated, options, wanted))
     if not schema.group:
         keys = dict.fromkeys(map(comment_key, cells.comments.values()))
@@ -256,7 +260,7 @@ def _may_hold_tags(values: set[str]) -> bool:
     return (
         not values.isdisjoint({"O", "o"})
         or all(map(INTEGER_TAG.fullmatch, values))
-        or any(re.search(r"(^|[=|])[BIS][-_]\w|[-_]B$|^(PER|LOC|ORG)", value) for value in values)
+        or any(map(_LIKE_A_TAG.search, values))
     )
 
 

@@ -1,34 +1,18 @@
-"""Files with an entry for each sentence: tokens and tags, or text and character offsets."""
+"""An entry for each sentence, as formats give them."""
 
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from benchmark.corpus import limits
-from benchmark.corpus.diacritics import letters
-from benchmark.corpus.formats.mentions import Mention, Remark, cut_and_tag, parse_mentions
-from benchmark.corpus.formats.parsed import Column, Distinct, Parsed, marked_documents, notes_at
-from benchmark.corpus.formats.roles import names_for
-from benchmark.corpus.formats.schema import Field, Schema
-from benchmark.corpus.formats.tags import split_tags, standard_tag
-from benchmark.corpus.formats.text import quoted
-from benchmark.corpus.schemes import decode
-from benchmark.corpus.tokenize import Offsets, is_unspaced, squeeze
-from benchmark.corpus.types import Unit
+from benchmark.corpus.formats.schema import Field
+from benchmark.corpus.formats.text import NoCorpus
+from benchmark.corpus.types import Note
 from benchmark.problems import BenchError
 
-UNKNOWN_TOKEN = "<unk>"
-"""Stands for each token where predictions give tags alone."""
 NESTS = ("data", "meta", "metadata")
 """Where Label Studio and doccano keep the text and a document's own fields."""
 _SAMPLED_ENTRIES = 1000
-_SAMPLED_TEXTS = 200
-
-_Cut = tuple[list[list[str]], Offsets | None, list[Remark]]
-"""A sentence's tokens, tags and POS; where the tokens stood; and what was odd."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +23,9 @@ class Entry:
     line: int
     place: str
 
+    def but(self, values: dict[str, Any]) -> "Entry":
+        return Entry(self.values | values, self.line, self.place)
+
     def get(self, field: Field | str | None) -> Any:
         return self.values.get(field.name) if isinstance(field, Field) else None
 
@@ -48,11 +35,14 @@ class Entry:
 
 
 class Entries:
-    """The entries of a file as a stream, with the first ones kept for detection."""
+    """The entries of a file as a stream, with the first ones kept for detection.
 
-    def __init__(self, name: str, entries: Iterable[Entry]) -> None:
+    Whoever makes the stream adds to `notes` while it is read.
+    """
+
+    def __init__(self, name: str, entries: Iterable[Entry], notes: list[Note]) -> None:
         stream = map(_flatten, entries)
-        self.name = name
+        self.name, self.notes = name, notes
         self.sample: list[Entry] = []
         size = 0
         for entry in islice(stream, _SAMPLED_ENTRIES):
@@ -61,7 +51,8 @@ class Entries:
             if size > 1000 * _SAMPLED_ENTRIES:
                 break
         if not self.sample:
-            raise BenchError(f"{name} holds no sentences.")
+            why = f" {notes[0]}." if notes else ""
+            raise NoCorpus(f"{name} holds no sentences.{why}")
         self.all: Iterable[Entry] = chain(self.sample, stream)
 
 
@@ -72,134 +63,25 @@ def _flatten(entry: Entry) -> Entry:
     return entry
 
 
-def read_entries(entries: Entries, schema: Schema, unit: Unit | None) -> Parsed:
-    name, layers, cut_by = entries.name, len(schema.layers), None
-    if schema.offsets:
-        if layers > 1:
-            raise BenchError(f"{name}: give gold and predicted offsets as two files.")
-        sample = "".join(
-            _raw_text(entry, schema)[:500] for entry in entries.sample[:_SAMPLED_TEXTS]
-        )
-        cut_by = unit or ("character" if is_unspaced(sample) else "token")
-    gathered: list[Distinct[str]] = [Distinct() for _ in range(layers + 2)]
-    bounds: list[tuple[int, int]] = []
-    places, lines, groups, ids, offsets = [], [], [], [], []
-    remarks: defaultdict[Remark, list[str]] = defaultdict(list)
-    for entry in entries.all:
-        parallel, cuts, odd = _cut(entry, schema, cut_by) if cut_by else _tagged(entry, schema)
-        if not parallel[0]:
-            odd = odd or [("empty-record", "a record without text was left out")]
-        for remark in odd:
-            remarks[remark].append(entry.place)
-        start, length = len(gathered[0].order), len(parallel[0])
-        if length > limits.SENTENCE_TOKENS:
-            raise limits.long_sentence(entry.place)
-        if start > limits.FILE_ROWS:
-            raise limits.passed(name, "the file", limits.FILE_ROWS, "tokens")
-        if length:
-            for distinct, values in zip(gathered, parallel, strict=False):
-                distinct.add(values)
-            bounds.append((start, start + length))
-            places.append(entry.place)
-            lines.append(entry.line)
-            groups.append(entry.text(schema.group))
-            ids.append(entry.text(schema.id))
-            offsets.append(cuts)
-
-    def place(position: int) -> str:
-        return places[bisect_right(bounds, position, key=lambda bound: bound[0]) - 1]
-
-    tokens, *tags, pos = (Column(list(found.index), found.order, place) for found in gathered)
-    notes = [
-        note
-        for (kind, message), where in remarks.items()
-        for note in notes_at(kind, range(len(where)), where.__getitem__, message)
-    ]
-    documents = groups if schema.group_asked else marked_documents(groups, name)
-    return Parsed(name, bounds, lines, tokens, tags, pos, documents, ids, notes, offsets, cut_by)
-
-
-def _raw_text(entry: Entry, schema: Schema) -> str:
-    text = entry.get(schema.text)
-    if not isinstance(text, str):
-        raise BenchError(f"{entry.place}: character offsets need the text that they count in.")
-    if len(text) > 100 * limits.SENTENCE_TOKENS:
-        raise limits.long_sentence(entry.place)
-    return text
-
-
-def _cut(entry: Entry, schema: Schema, unit: Unit) -> _Cut:
-    text, [layer] = _raw_text(entry, schema), schema.layers
-    match entry.values:
-        case {"data": dict(), "annotations": list(found)} if layer.name == "annotations":
-            if all(isinstance(item, dict) and item.get("was_cancelled") for item in found):
-                return [[]], None, [("unannotated", "a task that nobody annotated was left out")]
-    offsets, tags, remarks = cut_and_tag(text, mentions_of(entry, layer, schema), unit, entry.place)
-    return [[text[start:end] for start, end in offsets], tags], offsets, remarks
-
-
-def mentions_of(entry: Entry, field: Field, schema: Schema) -> list[Mention]:
-    """Tools leave the key out where there are no entities, and files may mix its names."""
-    keys = [field.name]
-    if field.name not in entry.values and not schema.has_rivals:
-        roles = [role for role in ("tag", "pred") if names_for(role, keys)]
-        keys += [key for role in roles for key in names_for(role, list(entry.values))]
-    items = next((entry.values[key] for key in keys if key in entry.values), None)
-    return [] if items in (None, "") else parse_mentions(items, entry.place)
-
-
-def _strings(entry: Entry, field: Field) -> list[str]:
-    value = entry.get(field)
-    if isinstance(value, str):
-        return split_tags(value)
-    if not isinstance(value, list) or not (kinds := set(map(type, value))) <= {str, int, float}:
-        problem = f"'{field.name}' should be a list of strings: {quoted(value)}"
-        raise BenchError(f"{entry.place}: {problem}.")
-    return value if kinds == {str} else list(map(str, value))
-
-
-def _tagged(entry: Entry, schema: Schema) -> _Cut:
-    fields = schema.layers
-    parallel = [_strings(entry, field) for field in fields]
-    tokens = _tokens(entry, schema.token or schema.text, len(parallel[0]))
-    if schema.pos:
-        has_pos = entry.get(schema.pos) not in (None, "", [])
-        fields.append(schema.pos)
-        parallel.append(_strings(entry, schema.pos) if has_pos else ["_"] * len(tokens))
-    for field, values in zip(fields, parallel, strict=True):
-        if len(values) != len(tokens):
+def one_per_task(
+    entries: Iterable[Entry], key: str, version: Callable[[Entry], object], notes: list[Note]
+) -> Iterator[Entry]:
+    """Tools write an entry for each annotator. Those with one `key` must have one `version`."""
+    seen: dict[tuple[str, int], tuple[object, str]] = {}
+    for entry in entries:
+        if entry.values.get(key) in (None, ""):
+            yield entry
+            continue
+        # Joined exports number their tasks anew, so the text tells tasks apart too.
+        task = str(entry.values[key]), hash(str(entry.values.get("text")))
+        own = version(entry), entry.place
+        first = seen.setdefault(task, own)
+        if first is own:
+            yield entry
+        elif first[0] == own[0]:
+            notes.append(Note("repeated-task", entry.place, "an equal annotation was left out"))
+        else:
             raise BenchError(
-                f"{entry.place}: {len(tokens)} tokens, but {len(values)} values in '{field.name}'."
+                f"{entry.place}: this annotation and that of the same task at {first[1]} "
+                "disagree. Keep one."
             )
-    if schema.twin:
-        _check_twin(entry, schema.twin, schema, tokens, parallel[0])
-    return [tokens, *parallel], None, []
-
-
-def _tokens(entry: Entry, field: Field | None, tag_count: int) -> list[str]:
-    if field is None:
-        return [UNKNOWN_TOKEN] * tag_count
-    text = entry.get(field)
-    if not isinstance(text, str):
-        return _strings(entry, field)
-    words = [word for word in text.split(" ") if word]
-    if len(words) == tag_count or tag_count not in range(len(words), len(text) + 1):
-        return words
-    # Character corpora write the text whole, with a tag for each character.
-    readings = (letters(text), letters("".join(words)))
-    return next((reading for reading in readings if len(reading) == tag_count), words)
-
-
-def _check_twin(
-    entry: Entry, key: Field, schema: Schema, tokens: list[str], tags: list[str]
-) -> None:
-    """An export holds gold twice: whoever rewrote one form must not be scored on the other."""
-    text, twin = str(entry.get(schema.text) or ""), mentions_of(entry, key, schema)
-    spans = decode([standard_tag(tag) or "O" for tag in tags])
-    by_tags = [(s.type, squeeze("".join(tokens[s.start : s.end]))) for s in spans]
-    by_entities = [(m.type, squeeze(m.text or text[slice(*m.offsets or (0, 0))])) for m in twin]
-    if sorted(by_tags) != sorted(by_entities):
-        raise BenchError(
-            f"{entry.place}: 'ner_tags' and 'entities' disagree. Remove the one that is not the "
-            "prediction, or choose with --columns pred=ner_tags or pred=entities."
-        )

@@ -1,12 +1,13 @@
 """Finding the train, dev and test files of a folder."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from benchmark.corpus.types import UNSPLIT
-from benchmark.problems import BenchError
+from benchmark.problems import BenchError, printable
 
 _Thing = TypeVar("_Thing")
 
@@ -16,6 +17,8 @@ _SPLITS = {
     "test": ("test", "testing", "tst", "testb"),
 }
 _NOT_DATA = {".md", ".py", ".sh", ".log", ".bak", ".pdf", ".zip", ".gz", ".pkl", ".pt", ".ipynb"}
+_REPORT = re.compile(r"[-_.](stats|statistics)\b", re.IGNORECASE)
+_DEEPEST_HINT = 3
 
 
 def _splits_in(name: str) -> list[str]:
@@ -23,9 +26,18 @@ def _splits_in(name: str) -> list[str]:
     return [split for split, names in _SPLITS.items() if words.intersection(names)]
 
 
-def name_splits(things: Mapping[str, _Thing], where: object) -> dict[str, _Thing]:
-    """Train, dev and test among named things. Train alone, or one thing, is `UNSPLIT`."""
+def name_splits(
+    things: Mapping[str, _Thing],
+    where: object,
+    settle: Callable[[list[str]], list[str]] = list,
+    hint: Callable[[], str] = str,
+) -> dict[str, _Thing]:
+    """Train, dev and test among named things. Train alone, or one thing, is `UNSPLIT`.
+
+    `settle` thins out several names of one split, and `hint` may say where else to look.
+    """
     found = {split: [name for name in things if split in _splits_in(name)] for split in _SPLITS}
+    found = {split: settle(names) if names[1:] else names for split, names in found.items()}
     for split, names in found.items():
         if len(names) > 1:
             raise BenchError(f"{where} has several {split} files: {', '.join(names)}. Keep one.")
@@ -41,23 +53,65 @@ def name_splits(things: Mapping[str, _Thing], where: object) -> dict[str, _Thing
             f"{where} has {found['train'][0]} and {found['dev'][0]} but no test split. Rename "
             "the second to test, or give the first alone to have it split 80:20."
         )
-    listed = ", ".join(list(things)[:10]) or "nothing"
+    listed = ", ".join(list(things)[:10]) or "no data file"
     raise BenchError(
         f"{where} holds {listed}. Expected train and test files, such as train.txt, dev.txt and "
-        "test.txt, or give the path of one file."
+        f"test.txt, or give the path of one file.{hint()}"
     )
 
 
-def split_files(folder: Path) -> dict[str, Path]:
+def _listing(folder: Path) -> list[Path]:
     try:
-        files = {
-            path.name: path
+        return [
+            path
             for path in sorted(folder.iterdir())
-            if path.is_file()
-            and path.suffix.lower() not in _NOT_DATA
-            and not path.name.lower().startswith((".", "~$", "readme", "licen"))
+            if not path.name.lower().startswith((".", "~$", "__", "readme", "licen"))
             and not path.name.endswith("~")
-        }
+        ]
     except OSError as error:
         raise BenchError(f"Cannot read {folder}: {error.strerror}.") from None
-    return name_splits(files, folder)
+
+
+def data_files(folder: Path) -> list[Path]:
+    """A text with an `.ann` file is read through that."""
+    return [
+        path
+        for path in _listing(folder)
+        if path.is_file()
+        and path.suffix.lower() not in _NOT_DATA
+        and not _REPORT.search(path.name)
+        and not (path.suffix == ".txt" and path.with_suffix(".ann").exists())
+    ]
+
+
+def documents(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+    """The files of a format that has one for each document, unless they are named as splits."""
+    files = list(filter(wanted, data_files(folder)))
+    splits = [split for path in files for split in _splits_in(path.name)]
+    is_split = {"train", "test"} <= set(splits) and len(files) <= len(_SPLITS)
+    return [] if is_split else files
+
+
+def split_files(
+    folder: Path, is_corpus: Callable[[Path], bool], settle: Callable[[list[Path]], list[Path]]
+) -> dict[str, Path]:
+    """A split is a file, or else a subfolder that `is_corpus` or that holds one file."""
+    files = {path.name: path for path in data_files(folder)}
+    for inner in [] if any(map(_splits_in, files)) else _listing(folder):
+        if inner.is_dir() and _splits_in(inner.name):
+            found = [inner] if is_corpus(inner) else data_files(inner)
+            files |= {inner.name: found[0]} if len(found) == 1 else {}
+
+    def settled(names: list[str]) -> list[str]:
+        return [path.name for path in settle([files[name] for name in names])]
+
+    return name_splits(files, folder, settled, partial(_point_further, folder))
+
+
+def _point_further(folder: Path) -> str:
+    level = [folder]
+    for _ in range(_DEEPEST_HINT):
+        level = [inner for outer in level[:100] for inner in _listing(outer) if inner.is_dir()]
+        if filled := [printable(inner) for inner in level[:100] if data_files(inner)]:
+            return f" If the data lies in a subfolder, give that: {', '.join(filled[:10])}"
+    return ""

@@ -21,7 +21,7 @@ def read_hub(source: str) -> Iterator[tuple[str, Entries]]:
     parts = loaded if isinstance(loaded, dict) else {UNSPLIT: loaded}
     for split, part in name_splits({str(name): name for name in parts}, source).items():
         name = f"{source}/{part}"
-        yield split, Entries(name, _entries(parts[part], name))
+        yield split, Entries(name, _entries(parts[part], name), [])
 
 
 def _load(source: str) -> Any:
@@ -42,14 +42,25 @@ def _load(source: str) -> Any:
 
 
 def _entries(dataset: Any, name: str) -> Iterator[Entry]:
-    # Each dataset has its own order of labels. -1, for no label, stays a number and is refused.
-    names = {
-        key: dict(enumerate(feature.feature.names))
-        for key, feature in dataset.features.items()
-        if hasattr(getattr(feature, "feature", None), "names")
-    }
+    names = _label_names(dataset.features)
     rows = (row for batch in dataset.with_format("arrow").iter(1000) for row in batch.to_pylist())
     for number, row in enumerate(rows, 1):
-        for key, known in names.items():
-            row[key] = [known.get(label, label) for label in row[key] or ()]
-        yield Entry(row, number, f"{name}:{number}")
+        yield Entry(_named(row, names), number, f"{name}:{number}")
+
+
+def _label_names(feature: Any) -> Any:
+    """A feature's own list of label names, or a dict of those of its fields that have any."""
+    if isinstance(feature, dict):
+        return {key: names for key, inner in feature.items() if (names := _label_names(inner))}
+    if isinstance(feature, list) or hasattr(feature, "feature"):
+        return _label_names(feature[0] if isinstance(feature, list) else feature.feature)
+    return getattr(feature, "names", None)
+
+
+def _named(value: Any, names: Any) -> Any:
+    if isinstance(value, dict):
+        return value | {key: _named(value[key], inner) for key, inner in names.items()}
+    if isinstance(value, list):
+        return [_named(item, names) for item in value]
+    # -1, for no label, stays a number and is refused.
+    return names[value] if isinstance(value, int) and 0 <= value < len(names) else value

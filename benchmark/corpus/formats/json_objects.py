@@ -18,6 +18,7 @@ _FENCE = r"```\w*"
 _STARTS_JSON = re.compile(rf'\s*(?:{_FENCE}\s*)?(?:\[\s*)?\{{\s*"[^"\n]*"\s*:')
 # What stands between records: an array's own punctuation, and a language model's code fences.
 _BETWEEN = re.compile(rf'(?:[\s,\]\ufeff]|{_FENCE}|\[(?!\s*")){{0,1000}}')
+_BETWEEN_LISTS = re.compile(r"(?:[\s,\]\ufeff]|\[(?=\s*\[)){0,1000}")
 
 
 def claims(file: InputFile) -> bool:
@@ -25,24 +26,33 @@ def claims(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[Entry]:
+    for line, place, item in placed_values(file):
+        match item:
+            case dict():
+                yield Entry(item, line, place)
+            case [str(text), dict(annotation)]:  # spaCy's training pairs.
+                yield Entry({"text": text, **annotation}, line, place)
+            case _:
+                raise BenchError(f"{place}: expected a JSON object, not {quoted(item)}.")
+
+
+def placed_values(file: InputFile, keep_lists: bool = False) -> Iterator[tuple[int, str, Any]]:
+    """Each record after its line and place. With `keep_lists`, an innermost list is one."""
     previous_line = number = 0
-    for line, value in _values(file.name, file.pieces()):
+    between = _BETWEEN_LISTS if keep_lists else _BETWEEN
+    for line, value in _values(file.name, file.pieces(), between):
         for item in _unwrap(value):
             number += 1
             place = f"{file.name}:{line}"
             if line == previous_line:
                 place += f" (record {number})"
             previous_line = line
-            match item:
-                case dict():
-                    yield Entry(item, line, place)
-                case [str(text), dict(annotation)]:  # spaCy's training pairs.
-                    yield Entry({"text": text, **annotation}, line, place)
-                case _:
-                    raise BenchError(f"{place}: expected a JSON object, not {quoted(item)}.")
+            yield line, place, item
 
 
-def _values(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
+def _values(
+    name: str, pieces: Iterator[str], between: re.Pattern[str]
+) -> Iterator[tuple[int, Any]]:
     decode = json.JSONDecoder().raw_decode
     text, position, line, more, unclosed = "", 0, 1, True, 0
     while True:
@@ -50,7 +60,7 @@ def _values(name: str, pieces: Iterator[str]) -> Iterator[tuple[int, Any]]:
             # The window always holds the longest record that is allowed.
             read = "".join(islice(pieces, limits.RECORD_CHARACTERS // PIECE_BYTES + 1))
             text, position, more = text[position:] + read, 0, bool(read)
-        gap = _BETWEEN.match(text, position)
+        gap = between.match(text, position)
         if gap and gap.group():
             line += gap.group().count("\n")
             unclosed += gap.group().count("[") - gap.group().count("]")

@@ -14,6 +14,10 @@ from benchmark.problems import BenchError
 _UNREADABLE = re.compile(r"[<\[_]+unk(nown)?[>\]_]+|unk|.+\?.*|\?.+|.*\ufffd.*")
 
 
+class OtherText(BenchError):
+    """Predictions whose tokens line up with gold, but are other words."""
+
+
 @dataclass(frozen=True)
 class Aligned:
     """Gold sentences, and for each the sentence with its predicted spans."""
@@ -43,8 +47,8 @@ def unpaired(place: str, predicted: int, gold: int) -> BenchError:
     )
 
 
-def other_text(place: str, sentence: str, written: str, gold: str) -> BenchError:
-    return BenchError(
+def other_text(place: str, sentence: str, written: str, gold: str) -> OtherText:
+    return OtherText(
         f"{place}: {sentence} is other text than the gold sentence: {quoted(written)} "
         f"against {quoted(gold)}. Are these predictions for this split and version of the data?"
     )
@@ -56,6 +60,7 @@ def line_up(
     name: str,
     by_character: bool,
     gold_name: str | None = None,
+    accept_other_text: bool = False,
 ) -> Aligned:
     """With `by_character`, a pair that is cut into other tokens is compared as characters."""
     gold, predicted = list(gold), list(predicted)
@@ -83,7 +88,7 @@ def line_up(
             pair for pair in zip(theirs.tokens, ours.tokens, strict=True) if pair[0] != pair[1]
         ]
         different = sum(fold(a) != fold(b) and not _UNREADABLE.fullmatch(fold(a)) for a, b in pairs)
-        if 2 * different > len(ours):
+        if 2 * different > len(ours) and not accept_other_text:
             texts = " ".join(theirs.tokens), " ".join(ours.tokens)
             foreign.append(other_text(place, label(index), *texts))
             # One word alone may only be respelled.

@@ -1,86 +1,71 @@
-"""Entities given by character offsets or by their text, as tools and language models do."""
+"""Entities given by offsets or by their text, as tools and language models write them."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from benchmark.corpus.diacritics import strip_marks
+from benchmark.corpus.formats.labels import label_names
 from benchmark.corpus.formats.text import quoted
-from benchmark.corpus.schemes import encode
-from benchmark.corpus.tokenize import Offsets, nfc, token_offsets
-from benchmark.corpus.types import Span, Unit
+from benchmark.corpus.tokenize import nfc
 from benchmark.problems import BenchError
 
-Remark = tuple[str, str]
-"""The kind and the message of a note."""
+Range = tuple[int, int]
 
-_TRIMMED = "edge-space", "spaces at the edge of an entity were trimmed"
-_INSIDE_WORD = "split-word", "an entity starts or ends inside a word, which was split there"
-_TYPE_KEYS = ("type", "label", "labels", "entity_group", "entity_type", "tag", "category", "entity")
+_TYPE_KEYS = (
+    "type",
+    "label",
+    "labels",
+    "taxonomy",
+    "entity_group",
+    "entity_type",
+    "tag",
+    "category",
+    "entity",
+)
 _TEXT_KEYS = ("text", "word", "mention", "name", "span", "entity")
-_OFFSET_KEYS = (
+_PAIR_KEYS = ("span", "offset", "offsets", "char_span", "position", "pos")
+OFFSET_KEYS = (
     ("start", "end"),
     ("start_offset", "end_offset"),
     ("start_char", "end_char"),
     ("startOffset", "endOffset"),
     ("begin", "end"),
+    ("start_idx", "end_idx"),
+    ("start_index", "end_index"),
+    ("start_pos", "end_pos"),
 )
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,15})(\.0*)?")
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     type: str
-    offsets: tuple[int, int] | None = None
+    offsets: Range | None = None
     text: str | None = None
 
 
 def parse_mentions(items: Any, place: str) -> list[Mention]:
     if not isinstance(items, list):
         raise BenchError(f"{place}: expected a list of entities, not {quoted(items)}.")
-    if any(isinstance(item, dict) and "result" in item for item in items):
-        return _label_studio_mentions(items, place)
     return [_mention(item, place) for item in items]
-
-
-def _label_studio_mentions(annotations: list[Any], place: str) -> list[Mention]:
-    done = [a for a in annotations if isinstance(a, dict) and not a.get("was_cancelled")]
-    versions = []
-    for annotation in [a for a in done if a.get("ground_truth")] or done:
-        results = annotation.get("result")
-        if not isinstance(results, list) or not all(isinstance(r, dict) for r in results):
-            raise BenchError(f"{place}: an annotation's result is not a list of objects.")
-        # Relations and choices for the whole text stand in the same list.
-        spans = [r.get("value") for r in results if r.get("type", "labels") == "labels"]
-        versions.append([_mention(span, place) for span in spans])
-    if len(set(map(frozenset, versions))) > 1:
-        raise BenchError(
-            f"{place}: this task has {len(versions)} annotations that disagree. "
-            "Keep one, or mark one as ground truth."
-        )
-    return versions[0] if versions else []
 
 
 def _mention(item: Any, place: str) -> Mention:
     kind = text = start = end = None
     match item:
-        case [int(), int(), _, *_]:
-            start, end, kind = item[:3]
+        case [start, end, kind, *_]:
+            pass
         case [str(), str()]:
             text, kind = item
         case dict():
             type_key = next((key for key in _TYPE_KEYS if key in item), None)
             kind = item.get(type_key)
-            text = next((item[key] for key in _TEXT_KEYS if key in item and key != type_key), None)
-            start, end = next(
-                ((item[a], item[b]) for a, b in _OFFSET_KEYS if a in item and b in item),
-                (None, None),
-            )
-    if isinstance(kind, list) and len(kind) == 1:
-        kind = kind[0]
-    kind = nfc(str(kind).strip()) if type(kind) in (str, int) else ""
-    offsets = (start, end) if type(start) is int and type(end) is int else None
-    text = text if isinstance(text, str) else None
+            texts = (item[key] for key in _TEXT_KEYS if key in item and key != type_key)
+            text = next((found for found in texts if isinstance(found, str)), None)
+            start, end = _offsets(item)
+    if type(start) is not int or type(end) is not int:
+        start, end = _whole(start), _whole(end)
+    offsets = None if start is None or end is None else (start, end)
+    kind = _type(kind)
     if not kind or not kind.isprintable() or (offsets is None and text is None):
         raise BenchError(
             f"{place}: {quoted(item)} is not an entity. Expected [start, end, type], or an "
@@ -89,69 +74,40 @@ def _mention(item: Any, place: str) -> Mention:
     return Mention(kind, offsets, text)
 
 
-def trim(text: str, start: int, end: int) -> tuple[int, int]:
-    inside = text[start:end]
-    start += len(inside) - len(inside.lstrip())
-    return start, start + len(inside.strip())
+def _offsets(item: dict[str, Any]) -> Sequence[Any]:
+    for start, end in OFFSET_KEYS:
+        if start in item and end in item:
+            return item[start], item[end]
+    pairs = (pair for pair in map(item.get, _PAIR_KEYS) if isinstance(pair, list))
+    return next((pair for pair in pairs if len(pair) == 2), (None, None))
 
 
-def with_true_offsets(mention: Mention, text: str) -> Mention:
-    """Offsets are dropped if they miss the mention's own text. Browsers count UTF-16 units."""
-    if mention.offsets is None or mention.text is None:
-        return mention
-    start, end = mention.offsets
-    wanted = nfc(mention.text).split()
-    if nfc(text[start:end]).split() == wanted:
-        return mention
-    units = text.encode("utf-16le", "surrogatepass")
-    start, end = (len(units[: 2 * at].decode("utf-16le", "ignore")) for at in (start, end))
-    return replace(
-        mention, offsets=(start, end) if nfc(text[start:end]).split() == wanted else None
-    )
+def _whole(value: object) -> int | None:
+    """Tables write the offset 25 as `25.0` or `"25"`."""
+    found = _WHOLE_NUMBER.fullmatch(str(value))
+    return int(found[1]) if found else None
 
 
-def cut_and_tag(
-    text: str, mentions: Sequence[Mention], unit: Unit, place: str
-) -> tuple[Offsets, list[str], list[Remark]]:
-    """Tokens that break at entity edges, their BIO tags, and what was odd about them."""
-    exact = {(*_checked_offsets(mention, text, place), mention.type) for mention in mentions}
-    entities = sorted({(*trim(text, start, end), kind) for start, end, kind in exact})
-    for before, after in pairwise(entities):
-        if after[0] < before[1]:
-            raise BenchError(
-                f"{place}: the entities {list(before)} and {list(after)} overlap. Keep one."
-            )
-    edges = {edge for entity in entities for edge in entity[:2]}
-    offsets = token_offsets(text, unit, edges)
-    starts = {start: index for index, (start, _) in enumerate(offsets)}
-    ends = {end: index + 1 for index, (_, end) in enumerate(offsets)}
-    spans = [Span(starts[start], ends[end], kind) for start, end, kind in entities]
-    remarks = [_TRIMMED for _ in exact.difference(entities)]
-    if unit == "token":
-        inner = edges & starts.keys() & ends.keys()
-        remarks += [_INSIDE_WORD for edge in inner if text[edge - 1 : edge + 1].isalpha()]
-    return offsets, encode(spans, len(offsets)), remarks
+def _type(value: object) -> str:
+    match value:
+        case str():
+            return nfc(value.strip())
+        case [list(path)]:  # In Label Studio's taxonomy.
+            return "/".join(map(_type, path))
+        case [only]:
+            return _type(only)
+    return "" if (number := _whole(value)) is None else str(number)
 
 
-def _checked_offsets(mention: Mention, text: str, place: str) -> tuple[int, int]:
-    if mention.offsets is None:
-        raise BenchError(f"{place}: the entity {quoted(mention.text)} has no character offsets.")
-    offsets = with_true_offsets(mention, text).offsets
-    start, end = offsets or mention.offsets
-    if not 0 <= start < end <= len(text) or text[start:end].isspace():
-        raise BenchError(
-            f"{place}: the offsets {start} to {end} mark nothing in this text of "
-            f"{len(text)} characters."
-        )
-    if offsets is None:
-        raise BenchError(
-            f"{place}: the offsets {start} to {end} mark {quoted(text[start:end])}, "
-            f"not {quoted(mention.text)}."
-        )
-    for pair in (text[max(edge - 1, 0) : edge + 1] for edge in (start, end)):
-        if len(pair) == 2 and pair[0].isalpha() and strip_marks(pair) == strip_marks(pair[0]):
-            raise BenchError(
-                f"{place}: the offsets {start} to {end} part a letter from its mark. Was the text "
-                "changed to another Unicode form after it was annotated?"
-            )
-    return start, end
+def name_types(records: Sequence[tuple[str, list[Mention]]], labels: str | None) -> None:
+    """If all types are integers, replace them by their names, in each list of mentions."""
+    types = {mention.type for _, mentions in records for mention in mentions}
+    if not types or not all(map(_WHOLE_NUMBER.fullmatch, types)):
+        return
+    names = label_names(labels) if labels else {}
+    if unnamed := types - names.keys():
+        place = next(at for at, mentions in records if any(m.type in unnamed for m in mentions))
+        example = ",".join(f"{kind}={names.get(kind, 'NAME')}" for kind in sorted(types)[:20])
+        raise BenchError(f"{place}: integer types need names. Give them with --labels {example}")
+    for _, mentions in records:
+        mentions[:] = [mention._replace(type=nfc(names[mention.type])) for mention in mentions]

@@ -1,33 +1,89 @@
-"""Gazetteers: a name on each line, with or without a type."""
+"""Gazetteers: a table with a name on each row, with or without a type."""
 
-import csv
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from benchmark.corpus.formats import delimited, unread, workbooks
+from benchmark.corpus.formats.cells import Cells, trimmed
+from benchmark.corpus.formats.name_columns import Row, names_and_types, sets_types_apart
 from benchmark.corpus.formats.schema import ReadOptions
-from benchmark.corpus.formats.text import InputFile
-from benchmark.corpus.tokenize import tokenize
-from benchmark.corpus.types import Unit
+from benchmark.corpus.formats.tags import USUAL_TYPES
+from benchmark.corpus.formats.text import InputFile, quoted
+from benchmark.corpus.tokenize import nfc, tokenize
+from benchmark.corpus.types import Note, Unit
 from benchmark.problems import BenchError, printable
 
+_JSON = re.compile(r'\s*(\[\s*[\[{"]|\{\s*")')
 
-def read_names(path: Path, unit: Unit, encoding: str | None) -> list[tuple[tuple[str, ...], str]]:
-    """Names with their types. A name without one takes the file's name as its type.
 
-    A tab stands between name and type; in a `.csv` file, a comma or a semicolon.
-    """
-    lines = list(InputFile(path, ReadOptions(encoding=encoding)).lines())
-    if path.suffix.lower() == ".csv":
-        separator = max(",;\t", key="".join(lines[:100]).count)
-        rows = list(csv.reader(lines, delimiter=separator))
-    else:
-        rows = [line.split("\t") for line in lines]
-    names = []
-    for number, row in enumerate(rows, 1):
-        cells = [cell.strip() for cell in row if cell.strip()]
-        if len(cells) > 2:
-            raise BenchError(f"{path}:{number}: expected a name, or a name and its type.")
-        if cells and (tokens := tokenize(cells[0], unit).tokens):
-            names.append((tokens, cells[1] if cells[1:] else printable(path.stem)))
+class Names(NamedTuple):
+    names: list[tuple[tuple[str, ...], str]]
+    """Each name's tokens, and its type."""
+    notes: list[Note]
+
+
+def read_names(path: Path, unit: Unit, encoding: str | None) -> Names:
+    """A name without a type takes the file's name as its type."""
+    file = InputFile(path, ReadOptions(encoding=encoding))
+    cells = _table(file)
+    rows = []
+    for line, index in zip(cells.lines, cells.order, strict=False):
+        row = [nfc(cell.strip()) for cell in cells.rows[index]]
+        if row and re.match("#( |$)", row[0]) and not any(row[1:]):
+            file.notes.append(Note("comment", f"{file.name}:{line}", "a comment was left out"))
+        else:
+            rows.append(Row(f"{file.name}:{line}", row))
+    names = [
+        (tokens, kind or printable(path.stem))
+        for name, kind in names_and_types(rows, file.notes)
+        if (tokens := tokenize(name, unit).tokens)
+    ]
     if not names:
-        raise BenchError(f"{path} holds no names.")
-    return names
+        raise BenchError(f"{file.name} holds no names.")
+    return Names(names, file.notes)
+
+
+def _table(file: InputFile) -> Cells:
+    if workbooks.claims(file):
+        cells = workbooks.read(file, "Hide or delete all but the list of names.")
+    elif unread.claims(file):
+        unread.read(file)
+    elif _JSON.match(file.head):
+        raise BenchError(f"{file.name} is JSON. Write a name, a tab and its type on each line.")
+    else:
+        cells = delimited.read_table(file, _separator(file), _split)
+    return cells.read_on() if cells.read_on else cells
+
+
+def _separator(file: InputFile) -> str:
+    """Names hold commas and spaces too, so these separate only where they set types apart."""
+    lines = delimited.first_lines(file)
+    if "\t" in file.head:
+        return "\t"
+    delimiter = max(",;|", key=lambda mark: sum(mark in line for line in lines))
+    if file.suffix == ".csv":
+        return delimiter
+    parted = [line.split(delimiter) for line in lines if delimiter in line]
+    is_common = 2 * len(parted) > len(lines)
+    if sets_types_apart([[cell.strip(' "') for cell in row] for row in parted], is_common):
+        return delimiter
+    if is_common and file.suffix != ".tsv":
+        raise BenchError(
+            f"{file.name}: in lines such as {quoted(delimiter.join(parted[-1]))}, '{delimiter}' "
+            "may part a name from its type, or be part of the name. Rename the file to .csv for "
+            "the first, or to .tsv for the second."
+        )
+    return " " if 2 * sum(len(_split(line, " ")) > 1 for line in lines) > len(lines) else "\t"
+
+
+def _split(line: str, separator: str) -> Sequence[str]:
+    """A space parts only a type in capitals from its name: `Ilé Ifẹ̀ LOC` or `LOC Ilé Ifẹ̀`."""
+    if separator == "\t":
+        return trimmed(line.split("\t"))
+    first, _, rest = line.strip().partition(" ")
+    name, _, last = line.strip().rpartition(" ")
+    if name and last in USUAL_TYPES:
+        return [name, last]
+    return [rest, first] if rest and first in USUAL_TYPES else trimmed([line])

@@ -1,11 +1,12 @@
 """What every format is parsed into, before its tokens and tags are checked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, count, islice
 from typing import Generic, TypeVar, cast
 
+from benchmark.corpus.formats.schema import Counting
 from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.tokenize import Offsets
 from benchmark.corpus.types import Note, Unit
@@ -13,6 +14,8 @@ from benchmark.problems import BenchError
 
 _LISTED_PLACES = 20
 _Value = TypeVar("_Value", bound=Hashable)
+_Item = TypeVar("_Item")
+_Read = TypeVar("_Read")
 
 
 class Distinct(Generic[_Value]):
@@ -42,6 +45,12 @@ class Column:
         """`changes` must cover every distinct value."""
         return replace(self, values=list(map(changes.get, cast(list[str], self.values))))
 
+    def changed(self, changes: Mapping[int, str]) -> "Column":
+        """With other values at these positions."""
+        found: Distinct[str] = Distinct()
+        found.add(changes.get(position, value) for position, value in enumerate(self.expand()))
+        return Column(list(found.index), found.order, self.place)
+
     def expand(self) -> tuple[str, ...]:
         return cast(tuple[str, ...], tuple(map(self.values.__getitem__, self.order)))
 
@@ -52,9 +61,9 @@ class Column:
     def refuse(self, wrong: Collection[str], problem: str) -> None:
         """Raise at the earliest of the `wrong` values, if any. It stands for `{}` in `problem`."""
         if wrong:
-            position = next(self.positions(wrong))
-            value = quoted(self.values[self.order[position]])
-            raise BenchError(f"{self.place(position)}: {problem.format(value)}")
+            first, *rest = self.positions(wrong)
+            value = quoted(self.values[self.order[first]])
+            raise first_of_many(f"{self.place(first)}: {problem.format(value)}", len(rest))
 
     def summary(self, kind: str, wanted: Collection[str], message: str) -> list[Note]:
         """One note for all of `wanted`, at the earliest."""
@@ -79,6 +88,28 @@ class Parsed:
     offsets: Sequence[Offsets | None] | None = None
     cut_by: Unit | None = None
     """Set when the tokens were cut from raw text."""
+    counting: Counting | None = None
+    """How the entities' offsets were found to count."""
+
+
+def first_of_many(problem: object, more: int) -> BenchError:
+    """The error for the first broken place, so that the user knows how much is left to mend."""
+    return BenchError(f"{problem} ({more:,} more further on.)" if more else str(problem))
+
+
+def each(read: Callable[[_Item], _Read], items: Iterable[_Item]) -> Iterator[_Read]:
+    """Like `map`, but an error also counts the later items that fail."""
+    first, more = None, 0
+    for item in items:
+        try:
+            found = read(item)
+        except BenchError as error:
+            first, more = first or error, more + bool(first)
+        else:
+            if not first:
+                yield found
+    if first:
+        raise first_of_many(first, more)
 
 
 def marked_documents(marks: Sequence[str | None], file: str) -> list[str | None] | None:
@@ -98,3 +129,15 @@ def notes_at(
     if rest:
         notes.append(Note(kind, place(rest[0]), f"{message}, here and further on", len(rest)))
     return notes
+
+
+def shortened(notes: Iterable[Note]) -> list[Note]:
+    """The same for notes that are already made, of any kinds."""
+    places = defaultdict(list)
+    for note in notes:
+        places[note.kind, note.message].append(note.place)
+    return [
+        note
+        for (kind, message), where in places.items()
+        for note in notes_at(kind, range(len(where)), where.__getitem__, message)
+    ]

@@ -13,15 +13,15 @@ Roles = dict[str, int]
 
 # The earlier name wins, so `word,tag,ner` has its entities in `ner`.
 _NAMES = {
-    "token": "token tokens word words form char chars character characters text content sentence "
-    "sentences data 字 词",
+    "token": "token tokens tokenizedtext word words form orth char chars character characters text "
+    "content sentence sentences data 字 词",
     "pred": "pred preds predicted prediction predictions predtag predtags predlabel predlabels "
     "predictedtag predictedtags predictedlabel predictedlabels prednertags predictednertags "
     "predictedentities predentities ypred",
     "tag": "gold goldtag goldtags goldlabel goldlabels true truetag truetags truelabel truelabels "
     "ytrue nertags nertag ner ne netag netags nerlabel nerlabels namedentity entitytag bio biotag "
-    "biotags iob iobtag iob2 tags tag labels label entities entity spans annotations annotation "
-    "标签",
+    "biotags iob iobtag iob2 tags tag labels label entities entity ents spans annotations "
+    "annotation 标签",
     "pos": "pos upos postag postags upostag partofspeech xpos 词性",
     "sentence": "sentenceid sentid sentence sent sentenceno sentno sentencenumber sentencenum "
     "sentnum sentenceidx sentenceindex sentidx sid",

@@ -11,6 +11,7 @@ Wanted = Literal["gold", "predicted", "both"]
 """The tags that a caller wants of a file: the corpus's own, a system's, or one of each."""
 Kind = Literal["tags", "chunks", "integer tags", "mentions", "words", "empty", "other"]
 Break = Literal["change", "restart"]
+Counting = Literal["characters", "utf-16", "graphemes", "tokens"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class ReadOptions:
     unit: Unit | None = None
     group: str | None = None
     """The column, key or comment that names each sentence's document."""
+    offsets: Counting | None = None
+    """What the offsets of entities count."""
 
 
 DEFAULTS = ReadOptions()
@@ -69,6 +72,11 @@ class Schema:
     """The field, or the key of the comments, that names documents."""
     group_asked: bool = False
     """Without `--group`, one document alone counts as none."""
+    pos_asked: bool = False
+    telltale: Field | None = None
+    """A field that is not taken for POS, because it gives the entities away."""
+    offsets: Counting | None = None
+    """What offsets count. None leaves it to the entities, which only a whole file can show."""
 
     @property
     def layers(self) -> list[Field]:
@@ -76,13 +84,14 @@ class Schema:
         return [layer for layer in (self.tag, self.pred) if layer]
 
     @property
-    def offsets(self) -> Literal["characters"] | None:
-        """How the entities' offsets count, or None where entities are tags."""
-        return "characters" if any(f.kind in ("mentions", "empty") for f in self.layers) else None
+    def has_mentions(self) -> bool:
+        """Whether entities are listed, by offsets or as strings, and not given as tags."""
+        return any(f.kind in ("mentions", "empty") for f in self.layers)
 
     def columns(self) -> str:
         """The value of `--columns` that chooses these fields."""
-        token = self.text if self.offsets else self.token or self.text
+        in_text = self.has_mentions and self.offsets != "tokens"
+        token = self.text if in_text else self.token or self.text
         given = {"id": self.id, "sentence": self.sentence, "token": token}
         given |= {"pos": self.pos, "tag": self.tag, "pred": self.pred}
         roles = {chosen: role for role, chosen in given.items() if chosen}

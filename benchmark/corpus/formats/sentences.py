@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from itertools import repeat
 
 from benchmark.corpus import limits
+from benchmark.corpus.formats.decoding import decode_column
 from benchmark.corpus.formats.parsed import Column, Parsed, notes_at
-from benchmark.corpus.formats.tags import PLACEHOLDERS, decode_column
+from benchmark.corpus.formats.tags import PLACEHOLDERS
 from benchmark.corpus.tokenize import nfc
 from benchmark.corpus.types import Note, Sentence
 from benchmark.problems import BenchError
 
 _SUSPECT_LENGTH = 200
+_FEWEST_SENTENCES = 5
+"""Fewer than this may all be of one token by chance."""
+_LONE_SHARE = 0.95
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -70,6 +74,18 @@ def build(
         message = "the whole file is one sentence; it may lack sentence breaks"
         notes.append(Note("one-sentence", parsed.tokens.place(parsed.bounds[0][0]), message))
     return Built(layers, allow_iob1, parsed.notes + notes, parsed)
+
+
+def refuse_lone_tokens(built: Built) -> None:
+    """Gold of one-token sentences shows sentence breaks that were not understood."""
+    sentences = built.layers[0]
+    lone = sum(len(sentence.tokens) == 1 for sentence in sentences)
+    if lone >= max(_FEWEST_SENTENCES, _LONE_SHARE * len(sentences)):
+        raise BenchError(
+            f"{built.parsed.name}:{sentences[0].line}: {lone:,} of {len(sentences):,} sentences "
+            "would have one token each. Put empty lines between sentences only, and in JSON one "
+            "whole sentence in each record. If a column numbers the rows, skip it with --columns."
+        )
 
 
 def _by_sentence(column: Column, parsed: Parsed) -> list[tuple[str, ...]]:

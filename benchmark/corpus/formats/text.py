@@ -1,5 +1,6 @@
 """Bytes to text, a piece at a time, so that a limit stops a huge file early."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -13,11 +14,16 @@ import webencodings
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.schema import ReadOptions
+from benchmark.corpus.types import Note
 from benchmark.problems import BenchError, printable
 
 PIECE_BYTES = 1 << 18
-_PACKED_SUFFIXES = {".gz", ".zip", ".bz2", ".xz", ".docx", ".pdf", ".parquet", ".arrow"}
+_JOINT = re.compile("\ufeff[^ \t,;]")
 STDIN = "<stdin>"
+
+
+class NoCorpus(BenchError):
+    """A file that is no labelled text to us, as opposed to one that is broken."""
 
 
 def read_pieces(path: Path | None, encoding: str | None) -> Iterator[str]:
@@ -61,15 +67,12 @@ class InputFile:
         self.path, self.options = path, options
         self.name, self.suffix = printable(path), "" if path.is_dir() else path.suffix.lower()
         self._rest = read_pieces(path, options.encoding)
+        self.notes: list[Note] = []
+        """What its format met and left out or kept."""
 
     @cached_property
     def head(self) -> str:
         """The start of the text, for telling formats apart."""
-        if self.suffix in _PACKED_SUFFIXES:
-            raise BenchError(
-                f"{self.name}: {self.suffix} files are not read. Unpack it or save it as text; a "
-                "folder of Parquet or Arrow files is read as hf:FOLDER."
-            )
         return "" if self.path.is_dir() else next(self._rest)
 
     def pieces(self) -> Iterator[str]:
@@ -80,8 +83,21 @@ class InputFile:
                 raise limits.passed(self.name, "the file", limits.FILE_CHARACTERS, "characters")
             yield piece
 
+    def batches(self) -> Iterator[list[str]]:
+        """Lines, without the byte order marks that joining files leaves at their starts."""
+        first = 1
+        for lines in line_batches(self.pieces(), self.name):
+            if "\ufeff" in "".join(lines):
+                for at in [at for at, line in enumerate(lines) if _JOINT.match(line)]:
+                    lines[at] = lines[at][1:]
+                    message = "a byte order mark was dropped; if a file starts here, so must a "
+                    message += "sentence"
+                    self.notes.append(Note("joined-files", f"{self.name}:{first + at}", message))
+            first += len(lines)
+            yield lines
+
     def lines(self) -> Iterator[str]:
-        return chain.from_iterable(line_batches(self.pieces(), self.name))
+        return chain.from_iterable(self.batches())
 
 
 def line_batches(pieces: Iterable[str], name: object) -> Iterator[list[str]]:

@@ -8,7 +8,15 @@ from itertools import pairwise
 from benchmark.corpus import limits
 from benchmark.corpus.formats.body import DOCSTART, comment_key
 from benchmark.corpus.formats.cells import Cells
-from benchmark.corpus.formats.parsed import Column, Parsed, marked_documents, notes_at
+from benchmark.corpus.formats.conllu import drop_multiword_rows, tag_column
+from benchmark.corpus.formats.parsed import (
+    Column,
+    Parsed,
+    first_of_many,
+    marked_documents,
+    notes_at,
+    shortened,
+)
 from benchmark.corpus.formats.roles import plain_name
 from benchmark.corpus.formats.schema import Field, Schema
 from benchmark.corpus.formats.tags import standard_tag
@@ -18,11 +26,8 @@ from benchmark.problems import BenchError, unknown
 
 Bounds = list[tuple[int, int]]
 
-CONLLU_WIDTH = 10
 _BREAK, _TOKEN, _COMMENT = b" tc"
 _BREAKING_COMMENTS = (DOCSTART, "# sent_id", "# newdoc")
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
-_TAG_IN_MISC = re.compile(r"(?:^|\|)(?:NER?|name)=([^|]+)", re.IGNORECASE)
 _DOCUMENT_NAMES = {"doc", "docid", "document", "documentid", "newdoc", "newdocid", "docstart"}
 
 
@@ -43,18 +48,16 @@ def read_token_rows(cells: Cells, schema: Schema) -> Parsed:
         bounds,
         [cells.lines[start] for start, _ in bounds],
         tokens,
-        [_tag_column(cells, layer.index, len(schema.fields)) for layer in schema.layers],
+        [tag_column(cells, layer.index, len(schema.fields)) for layer in schema.layers],
         cells.column(schema.pos.index) if schema.pos else None,
         _groups(cells, schema, bounds),
         _ids(cells, schema, bounds) if schema.pred else [],
-        [*cells.notes, *_converted_tokens(cells, token)],
+        [*shortened(cells.notes), *_converted_tokens(cells, token)],
     )
 
 
 def _sentence_bounds(cells: Cells, schema: Schema) -> Bounds:
     """Ranges of positions. Rows that are neither a token nor a break leave the table."""
-    if schema.id and schema.id.index == 0 and len(schema.breaks) == 1:
-        _drop_multiword_rows(cells)
     # Where a column numbers the sentences, an empty row inside one does not end it.
     if schema.sentence and len(set(schema.sentence.sample) - {""}) > 1 and not all(cells.rows):
         cells.keep([bool(cells.rows[index]) for index in cells.order])
@@ -64,6 +67,9 @@ def _sentence_bounds(cells: Cells, schema: Schema) -> Bounds:
         rows = enumerate(shape, shape.index(b"t"))
         cells.keep([at % 2 == 0 or kind != _BREAK for at, kind in rows])
         shape = _shape(cells)
+    if schema.id and schema.id.index == 0 and len(schema.breaks) == 1:
+        drop_multiword_rows(cells)
+        shape = _shape(cells)
     if cells.comments and (inside := re.search(b"tc+t", shape)):
         position = inside.start() + 1
         raise BenchError(
@@ -72,8 +78,9 @@ def _sentence_bounds(cells: Cells, schema: Schema) -> Bounds:
         )
     bounds = [match.span() for match in re.finditer(b"t+", shape)]
     for column, sign in schema.breaks.items():
-        values = cells.column(column.index).expand()
-        cut = _restarts if sign == "restart" else _changes
+        numbers = cells.column(column.index)
+        values = numbers.expand()
+        cut = _restarts if sign == "restart" else partial(_changes, numbers)
         bounds = [piece for bound in bounds for piece in pairwise([*cut(values, *bound), bound[1]])]
     return bounds
 
@@ -88,54 +95,51 @@ def _shape(cells: Cells) -> bytes:
     return bytes(map(kinds.__getitem__, cells.order))
 
 
-def _drop_multiword_rows(cells: Cells) -> None:
-    """CoNLL-U gives ranges (`1-2`) and empty nodes (`1.1`) beside the words themselves."""
-    dropped = {index for index, row in cells.data.items() if _NOT_A_WORD.fullmatch(row[0])}
-    if dropped and len(dropped) < len(cells.data):
-        cells.keep([index not in dropped for index in cells.order])
-        cells.data = {index: row for index, row in cells.data.items() if index not in dropped}
-
-
 def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:
     yield start
     yield from (at for at in range(start + 1, end) if values[at] == values[start] in ("0", "1"))
 
 
-def _changes(values: Sequence[str], start: int, end: int) -> Iterator[int]:
+def _changes(numbers: Column, values: Sequence[str], start: int, end: int) -> Iterator[int]:
+    """A sentence's number stands on its first row alone, or on each."""
+    numbered = [at for at in range(start, end) if values[at].strip()]
+    steps = [step for step in pairwise(numbered) if values[step[0]] != values[step[1]]]
     yield start
-    current = values[start]
-    for position in range(start + 1, end):
-        if values[position] != current and values[position].strip():
-            current = values[position]
-            yield position
-
-
-def _tag_column(cells: Cells, index: int, width: int) -> Column:
-    column = cells.column(index)
-    if width == CONLLU_WIDTH == index + 1:
-        found = {value: _TAG_IN_MISC.search(value) for value in column.distinct()}
-        if any(found.values()):
-            return column.translate({v: m[1] if m else "O" for v, m in found.items()})
-    return column
+    if 2 * len(numbered) <= end - start or len(steps) == len(numbered) - 1:
+        yield from (at for at in numbered[:1] if at > start)
+    elif unclear := [before + 1 for before, at in steps if at > before + 1] + (
+        [start] if numbered[0] > start + 1 else []
+    ):
+        problem = "this row has no sentence number, and may belong to either side. Fill it in."
+        raise first_of_many(f"{numbers.place(min(unclear))}: {problem}", len(unclear) - 1)
+    yield from (at for _, at in steps)
 
 
 def _fit_rows(cells: Cells, width: int) -> None:
     """Pad rows that end in empty cells, and refuse those whose columns have slipped."""
     spaced = cells.separator == "spaces"
+    slipped = {}
     for index, row in [item for item in cells.data.items() if len(item[1]) != width]:
         if len(row) < width and not spaced:
             cells.data[index] = [*row, *[""] * (width - len(row))]
         elif spaced or any(map(standard_tag, row[width:])):
-            advice = "If a token holds the separator, put it in quotation marks."
-            if len(row) < width:
-                advice = "Is a tag or a separator missing?"
-            elif spaced:
-                advice = "If a token holds a space, separate the columns with tabs."
-            count = "1 column" if len(row) == 1 else f"{len(row)} columns"
-            raise BenchError(
-                f"{cells.place_of_row(index)}: {quoted(' '.join(row))} has {count} where the "
-                f"other rows have {width}. {advice}"
-            )
+            slipped[index] = row
+    if not slipped:
+        return
+    index, row = next(iter(slipped.items()))
+    advice = "If a token holds the separator, put it in quotation marks."
+    if len(row) < width:
+        advice = "Is a tag or a separator missing?"
+    elif all(map(standard_tag, row[width - 1 :])):
+        advice = "A second tag marks a nested entity, which is not read. Keep one tag a token."
+    elif spaced:
+        advice = "If a token or a type holds a space, separate the columns with tabs."
+    count = "1 column" if len(row) == 1 else f"{len(row)} columns"
+    raise first_of_many(
+        f"{cells.place_of_row(index)}: {quoted(' '.join(row))} has {count} where the "
+        f"other rows have {width}. {advice}",
+        sum(map(slipped.__contains__, cells.order)) - 1,
+    )
 
 
 def _converted_tokens(cells: Cells, column: int) -> list[Note]:

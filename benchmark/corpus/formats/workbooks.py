@@ -6,6 +6,7 @@ from typing import Any
 from benchmark.corpus import limits
 from benchmark.corpus.formats.cells import Cells, table_cells
 from benchmark.corpus.formats.text import InputFile
+from benchmark.corpus.types import Note
 from benchmark.problems import BenchError, unknown
 
 
@@ -13,8 +14,8 @@ def claims(file: InputFile) -> bool:
     return file.suffix in {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
-def read(file: InputFile) -> Cells:
-    from python_calamine import CalamineError, CalamineWorkbook
+def read(file: InputFile, advice: str = "Choose one with --sheet.") -> Cells:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     path, sheet = file.path, file.options.sheet
     try:
@@ -25,14 +26,23 @@ def read(file: InputFile) -> Cells:
                 raise unknown(f"--sheet of {path}", sheet, workbook.sheet_names)
             names = workbook.sheet_names if sheet is None else [sheet]
             sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            shown = {
+                found.name
+                for found in workbook.sheets_metadata
+                if found.visible == SheetVisibleEnum.Visible
+            }
     except (CalamineError, OSError) as error:
         raise BenchError(f"Cannot read the workbook {path}: {error}.") from None
     filled = [found for found in sheets if found.height]
     if not filled:
         raise BenchError(f"{path} holds no sentences.")
+    if visible := [found for found in filled if found.name in shown]:
+        if hidden := ", ".join(found.name for found in filled if found.name not in shown):
+            file.notes.append(Note("hidden-sheet", file.name, f"hidden and left out: {hidden}"))
+        filled = visible
     if len(filled) > 1:
         listed = ", ".join(found.name for found in filled)
-        raise BenchError(f"{path} has the sheets {listed}. Choose one with --sheet.")
+        raise BenchError(f"{path} has the sheets {listed}. {advice}")
     cells = filled[0].to_python(skip_empty_area=False)
     converted: dict[int, dict[int, object]] = {}
 
@@ -44,7 +54,8 @@ def read(file: InputFile) -> Cells:
             yield list(map(_shown, row))
 
     lines = range(1, len(cells) + 1)
-    return table_cells(rows(), Cells(file.name, "table", [], [], lines, filled[0].name, converted))
+    empty = Cells(file.name, "table", [], [], lines, filled[0].name, converted, file.notes)
+    return table_cells(rows(), empty)
 
 
 def _shown(cell: Any) -> str:

@@ -49,6 +49,7 @@ def annotations(target: Target, options: Options) -> Iterator[Annotation]:
         text=partial(_unlabelled, source.corpus.splits.values()),
         find_sources=cache(partial(find_other_sources, reading=options.reading)),
         find_pos_source=partial(find_pos_source, source.dataset),
+        train_text=partial(_unlabelled, [train for train, _ in target.parts[:1]]),
     )
     for kind, option in OPTION_OF_KIND.items():
         if options[option] and (annotator := annotator_class(kind)).is_wanted(options[option]):

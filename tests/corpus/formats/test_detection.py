@@ -1,12 +1,11 @@
 """What detection says that it chose, and what it leaves to the user."""
 
-import shlex
 import sys
 from types import SimpleNamespace
 
 import pytest
 
-from benchmark.corpus.formats import ReadOptions, catalogue, read_corpus
+from benchmark.corpus.formats import catalogue, read_corpus
 from benchmark.corpus.formats.entries import Entry
 from benchmark.corpus.types import Sentence, Span
 from benchmark.problems import BenchError
@@ -24,6 +23,10 @@ CHOSEN = {
         "# newdoc\nAdé B-PER\n\n# newdoc\nlọ O\n",
         "--columns token,tag --group newdoc",
     ),
+    "token-offsets.jsonl": (
+        [{"text": "Adé, lọ", "tokens": ["Adé", ",", "lọ"], "label": [[0, 1, "PER"], [2, 3, "X"]]}],
+        "--columns token=tokens,tag=label --offsets tokens",
+    ),
     "offsets.jsonl": (
         [{"text": "Adé lọ", "label": [[0, 3, "PER"]], "doc_id": n} for n in (1, 2)],
         "--columns token=text,tag=label --group doc_id",
@@ -31,13 +34,8 @@ CHOSEN = {
 }
 
 
-def pasted(said):
-    words = shlex.split(said)
-    return ReadOptions(**{k[2:]: value for k, value in zip(words[::2], words[1::2], strict=True)})
-
-
 @pytest.mark.parametrize("name", CHOSEN)
-def test_the_schema_is_said_as_options_that_read_the_same(name, write):
+def test_the_schema_is_said_as_options_that_read_the_same(name, write, pasted):
     content, said = CHOSEN[name]
     path = write(name, content)
     corpus = read_corpus(path)
@@ -55,7 +53,7 @@ def test_the_schema_is_said_as_options_that_read_the_same(name, write):
         ("a.jsonl", [{"tokens": ["Adé"], "pos": ["N"], "coarse": ["B-PER"], "fine": ["B-X"]}]),
     ],
 )
-def test_several_gold_fields_are_refused_with_options_that_work(name, content, write):
+def test_several_gold_fields_are_refused_with_options_that_work(name, content, write, pasted):
     path = write(name, content)
     with pytest.raises(BenchError) as refusal:
         read_corpus(path)

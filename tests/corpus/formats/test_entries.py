@@ -99,7 +99,6 @@ GOOD = json.dumps({"text": TEXT, "label": OFFSETS}) + "\n"
         ({"text": TEXT, "label": [[0, 6, "PER"], [4, 9, "LOC"]]}, "overlap"),
         ({"text": TEXT, "label": [[10, 99, "LOC"]]}, "mark nothing"),
         ({"text": TEXT, "label": [[3, 4, "LOC"]]}, "mark nothing"),
-        ({"text": "Ade\u0301 lọ", "label": [[0, 3, "PER"]]}, "from its mark"),
         (
             {"text": TEXT, "label": [{"start": 0, "end": 3, "text": "Èkó", "type": "X"}]},
             "not 'Èkó'",

@@ -52,3 +52,35 @@ def test_unclear_folders_are_refused(names, message, folder):
 def test_missing_file(tmp_path):
     with pytest.raises(BenchError, match=r"Cannot read .*nothing.txt"):
         read_corpus(tmp_path / "nothing.txt")
+
+
+def test_of_two_files_for_a_split_the_labelled_one_with_pos_is_read(write):
+    write("corpus/train.a", "Adé B-PER\nlọ O\n")
+    write("corpus/train.b", "Adé N B-PER\nlọ V O\n")
+    write("corpus/train.raw", "Adé lọ\n")
+    write("corpus/train.spacy", "\0")
+    corpus = read_corpus(write("corpus/test.b", "Ó N O\ndé V O\n").parent)
+    assert corpus.has_pos
+    skipped = [
+        note.place.rpartition(".")[2] for note in corpus.notes if note.kind == "skipped-file"
+    ]
+    assert skipped == ["a", "raw", "spacy"]
+
+
+def test_a_broken_file_is_not_passed_over_for_another(write):
+    write("corpus/train.a", "Adé B-PER\nlọ O\nsí\n")
+    with pytest.raises(BenchError, match=r"train.a:3"):
+        read_corpus(write("corpus/train.b", "Adé B-PER\nlọ O\n").parent)
+
+
+def test_splits_may_be_subfolders(write, tmp_path):
+    for split in ("train", "test"):
+        write(f"{split}/data.txt", f"{split} O\n")
+    assert read_corpus(tmp_path).splits["test"][0].tokens == ("test",)
+
+
+def test_the_subfolder_that_a_message_names_can_be_read(write, tmp_path):
+    write("data/v1/train.txt", "Adé B-PER\n")
+    with pytest.raises(BenchError) as refusal:
+        read_corpus(tmp_path)
+    assert read_corpus(str(refusal.value).rpartition("give that: ")[2]).types == ["PER"]

@@ -13,25 +13,38 @@ from benchmark.problems import BenchError
 from support import read_scored
 
 INPUTS = Path(__file__).parents[1] / "inputs"
-EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
+EXPECTED = {
+    folder / name: expected
+    for folder in (INPUTS, INPUTS.with_name("tool_files"))
+    for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items()
+}
+REFUSED = {path: x["error"] for path, x in EXPECTED.items() if "error" in x}
+NEEDS_OPTIONS = {"doccano-emoji-zh.jsonl": ReadOptions(offsets="utf-16")}
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if "error" not in EXPECTED[name]])
-def test_file_reads_as_expected(name):
-    sentences = read_corpus(INPUTS / name).splits["all"]
+def files(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.name)
+
+
+@files([path for path in EXPECTED if path not in REFUSED])
+def test_file_reads_as_expected(path):
+    corpus = read_corpus(path, NEEDS_OPTIONS.get(path.name, ReadOptions()))
+    sentences = [sentence for split in corpus.splits.values() for sentence in split]
     found = {
         "sentences": len(sentences),
         "tokens": sum(map(len, sentences)),
         "entities": Counter(span.type for sentence in sentences for span in sentence.spans),
+        "names": sorted("".join(s.tokens[x.start : x.end]) for s in sentences for x in s.spans),
+        "has_pos": corpus.has_pos,
     }
-    expected = {key: value for key, value in EXPECTED[name].items() if key != "why"}
+    expected = {key: x for key, x in EXPECTED[path].items() if key not in ("why", "or_error")}
     assert {key: found[key] for key in expected} == expected
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if "error" in EXPECTED[name]])
-def test_file_is_refused_as_expected(name):
-    with pytest.raises(BenchError, match=EXPECTED[name]["error"]):
-        read_corpus(INPUTS / name)
+@files(list(REFUSED))
+def test_file_is_refused_as_expected(path):
+    with pytest.raises(BenchError, match=REFUSED[path]):
+        read_corpus(path)
 
 
 def test_equal_corpora_have_one_hash():
@@ -70,14 +83,15 @@ def mutate(data, rng):
     return data
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_mutations_give_a_result_or_an_error_that_names_the_file(name, tmp_path):
+@files([path for path in EXPECTED if path.is_file()])
+def test_mutations_give_a_result_or_an_error_that_names_the_file(path, tmp_path):
+    name, data = path.name, path.read_bytes()
     rng = random.Random(name)
     path = tmp_path / name
     clean = INPUTS / "clean.conll"
     gold = read_corpus(clean).splits["all"]
     for _ in range(40):
-        path.write_bytes(mutate((INPUTS / name).read_bytes(), rng))
+        path.write_bytes(mutate(data, rng))
         for attempt in (
             lambda: read_corpus(path).hash,
             lambda: read_scored(path),

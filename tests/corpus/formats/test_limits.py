@@ -44,7 +44,7 @@ def test_a_long_table_needs_no_blank_rows(read):
 
 def test_json_is_read_through_a_window_the_size_of_a_record(read, monkeypatch):
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 1000)
-    records = [{"tokens": [f"word{n}" * 9], "tags": ["O"]} for n in range(8000)]
+    records = [{"tokens": [f"word{n}" * 9, "."], "tags": ["O", "O"]} for n in range(8000)]
     sentences = read("a.jsonl", records)
     assert [(s.line, list(s.tokens)) for s in sentences] == [
         (line, record["tokens"]) for line, record in enumerate(records, 1)

@@ -2,6 +2,7 @@
 
 import pytest
 
+import benchmark
 from benchmark.corpus.formats import ReadOptions
 from benchmark.corpus.types import Span
 from benchmark.problems import BenchError
@@ -122,3 +123,20 @@ def test_published_predictions(published, mirror):
             continue
         gold, predicted, correct = counts(*read_scored(*files)[:2])
         assert round(200 * correct / (gold + predicted), 2) == float(row["f1_on_this_gold"])
+
+
+def test_other_text_is_scored_on_request(write):
+    gold = write("gold.txt", GOLD)
+    files = gold, write("p.txt", rows("x {p}", ["B-PER", "O", "O", "O"]) + "\nhe O\ncame O\n")
+    with pytest.raises(BenchError, match=r"other text.* --accept-other-text"):
+        benchmark.score(*files)
+    assert benchmark.score(*files, accept_other_text=True).recall == 0.5
+    with pytest.raises(BenchError, match="has 3 tokens"):
+        benchmark.score(gold, write("p.txt", GOLD + "o O\n"), accept_other_text=True)
+    with pytest.raises(BenchError, match="needs two files"):
+        benchmark.score(gold, accept_other_text=True)
+
+
+def test_gold_whose_entities_are_cut_into_one_token_sentences_is_refused(write):
+    with pytest.raises(BenchError, match="one token each"):
+        read_scored(write("both.txt", "Adé B-PER B-PER\n\nÒjó I-PER O\n\n" * 3))

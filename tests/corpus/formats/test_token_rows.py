@@ -203,6 +203,16 @@ def test_sheets(workbook):
         read_corpus(path, ReadOptions(sheet="data"))
 
 
+def test_a_hidden_sheet_is_read_only_if_it_is_named(workbook):
+    path = workbook(Old=[("Èkó", "B-LOC")], Data=[("Adé", "B-PER")])
+    book = openpyxl.load_workbook(path)
+    book["Old"].sheet_state = "hidden"
+    book.save(path)
+    corpus = read_corpus(path)
+    assert (corpus.types, corpus.notes[0].message) == (["PER"], "hidden and left out: Old")
+    assert read_corpus(path, ReadOptions(sheet="Old")).types == ["LOC"]
+
+
 def test_cells_that_became_numbers_or_dates(workbook):
     corpus = read_corpus(workbook(Data=[("ọdún", "O"), (2020, "B-DATE"), (3.5, "O")]))
     assert corpus.splits["all"][0].tokens == ("ọdún", "2020", "3.5")
@@ -226,4 +236,6 @@ def test_a_file_name_that_is_not_utf8(workbook, write):
         write(f"{stem}.jsonl", [{"tokens": ["Adé"], "tags": ["B-PER"]}]),
     ):
         assert read_corpus(path).files["all"].endswith(rf"caf\xe9{path.suffix}")
-    assert read_names(write(f"{stem}.lst", "Adé\n"), "token", None) == [(("Adé",), r"caf\xe9")]
+    assert read_names(write(f"{stem}.lst", "Adé\n"), "token", None).names == [
+        (("Adé",), r"caf\xe9")
+    ]

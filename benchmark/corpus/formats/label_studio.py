@@ -1,0 +1,78 @@
+"""Label Studio: whole tasks in JSON, and a row for each annotation in JSON-MIN, CSV and TSV."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from benchmark.corpus.formats.entries import Entries, Entry, one_per_task
+from benchmark.corpus.formats.mentions import Mention, parse_mentions
+from benchmark.corpus.types import Note
+from benchmark.problems import BenchError
+
+
+def wrote(values: dict[str, Any]) -> bool:
+    return "annotation_id" in values and "annotator" in values
+
+
+def rewrite(entries: Entries) -> Iterator[Entry]:
+    def done() -> Iterator[Entry]:
+        for entry in entries.all:
+            if entry.values.get("annotation_id") in (None, ""):
+                entries.notes.append(_unannotated(entry))
+            else:
+                yield entry
+
+    return one_per_task(done(), "id", _regions, entries.notes)
+
+
+def _regions(entry: Entry) -> object:
+    lists = [(key, items) for key, items in entry.values.items() if isinstance(items, list)]
+    return {
+        (key, str([item.get(part) for part in ("start", "end", "labels", "taxonomy")]))
+        for key, items in lists
+        for item in items
+        if isinstance(item, dict) and "start" in item
+    }
+
+
+def _unannotated(entry: Entry) -> Note:
+    return Note("unannotated", entry.place, "a task that nobody annotated was left out")
+
+
+def annotated(entries: Iterable[Entry], key: str, notes: list[Note]) -> Iterator[Entry]:
+    """Without the whole tasks that nobody annotated, if annotations are what `key` reads."""
+    for entry in entries:
+        match entry.values:
+            case {"data": dict(), "annotations": list(found)} if key == "annotations":
+                if all(isinstance(item, dict) and item.get("was_cancelled") for item in found):
+                    notes.append(_unannotated(entry))
+                    continue
+        yield entry
+
+
+def holds_annotations(items: object) -> bool:
+    return isinstance(items, list) and any(isinstance(x, dict) and "result" in x for x in items)
+
+
+def mentions(annotations: Any, place: str) -> list[Mention]:
+    done = [a for a in annotations if isinstance(a, dict) and not a.get("was_cancelled")]
+    chosen = [a for a in done if a.get("ground_truth")] or done
+    versions = [_spans(annotation.get("result"), place) for annotation in chosen]
+    if len(set(map(frozenset, versions))) > 1:
+        raise BenchError(
+            f"{place}: this task has {len(versions)} annotations that disagree. "
+            "Keep one, or mark one as ground truth."
+        )
+    return versions[0] if versions else []
+
+
+def _spans(results: object, place: str) -> list[Mention]:
+    """Relations, and choices for the whole text or for a span, stand in the same list."""
+    if not isinstance(results, list) or not all(isinstance(r, dict) for r in results):
+        raise BenchError(f"{place}: an annotation's result is not a list of objects.")
+    kinds = [(str(r.get("type", "labels")), r.get("value")) for r in results]
+    labelled = parse_mentions([value for kind, value in kinds if kind.endswith("labels")], place)
+    values = [value for kind, value in kinds if kind == "taxonomy" and isinstance(value, dict)]
+    # On a labelled span, a taxonomy only says more about it.
+    taken = [mention.offsets for mention in labelled] if values else []
+    spans = [v for v in values if "start" in v and (v["start"], v.get("end")) not in taken]
+    return labelled + parse_mentions(spans, place)

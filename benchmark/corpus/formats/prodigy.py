@@ -1,0 +1,37 @@
+"""Prodigy's `db-out`: a record for each answer, of which only the accepted ones are gold."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from benchmark.corpus.formats.entries import Entries, Entry, one_per_task
+from benchmark.corpus.formats.mentions import parse_mentions
+from benchmark.corpus.types import Note
+
+_REFUSALS = ("reject", "ignore")
+
+
+def wrote(values: dict[str, Any]) -> bool:
+    return values.get("answer") in ("accept", *_REFUSALS)
+
+
+def rewrite(entries: Entries) -> Iterator[Entry]:
+    def version(entry: Entry) -> object:
+        spans = parse_mentions(entry.values["spans"], entry.place)
+        return {(span.type, span.offsets) for span in spans}
+
+    return one_per_task(_accepted(entries), "_input_hash", version, entries.notes)
+
+
+def _accepted(entries: Entries) -> Iterator[Entry]:
+    for entry in entries.all:
+        if (answer := entry.values.get("answer")) in _REFUSALS:
+            message = f"a record with the answer '{answer}' was left out"
+            entries.notes.append(Note("not-accepted", entry.place, message))
+            continue
+        if entry.values.get("_view_id") == "ner":
+            message = "a yes to one suggestion, so other entities in this text may be unmarked"
+            entries.notes.append(Note("binary-answer", entry.place, message))
+        spans = entry.values.get("spans") or []
+        if isinstance(spans, list):  # A span may have an answer of its own.
+            spans = [s for s in spans if not (isinstance(s, dict) and s.get("answer") in _REFUSALS)]
+        yield entry.but({"spans": spans, "answer": None})

@@ -1,0 +1,204 @@
+"""Files with an entry for each sentence: tokens and tags, or text and offsets."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from benchmark.corpus import limits
+from benchmark.corpus.diacritics import letters
+from benchmark.corpus.formats import label_studio
+from benchmark.corpus.formats.counting import Marked, find_counting
+from benchmark.corpus.formats.entries import Entries, Entry
+from benchmark.corpus.formats.mentions import Mention, name_types, parse_mentions
+from benchmark.corpus.formats.parsed import (
+    Column,
+    Distinct,
+    Parsed,
+    each,
+    marked_documents,
+    shortened,
+)
+from benchmark.corpus.formats.roles import names_for
+from benchmark.corpus.formats.schema import Counting, Field, ReadOptions, Schema, option
+from benchmark.corpus.formats.span_tags import cut_and_tag, tag_tokens
+from benchmark.corpus.formats.tags import split_tags, standard_tag
+from benchmark.corpus.formats.text import quoted
+from benchmark.corpus.schemes import decode
+from benchmark.corpus.tokenize import Offsets, is_unspaced, squeeze
+from benchmark.corpus.types import Note, Unit
+from benchmark.problems import BenchError
+
+UNKNOWN_TOKEN = "<unk>"
+"""Stands for each token where predictions give tags alone."""
+_SAMPLED_TEXTS = 200
+
+
+class _Row(NamedTuple):
+    entry: Entry
+    parallel: list[list[str]]
+    """Its tokens, the tags of each layer, and perhaps POS."""
+    offsets: Offsets | None = None
+
+
+def read_entries(entries: Entries, schema: Schema, options: ReadOptions) -> Parsed:
+    name, notes = entries.name, list[Note]()
+    rows: Iterable[_Row] = each(partial(_tagged, schema=schema), entries.all)
+    cut_by = counting = None
+    if schema.has_mentions:
+        rows, cut_by, counting = _from_offsets(entries, schema, options, notes)
+    gathered: list[Distinct[str]] = [Distinct() for _ in range(len(schema.layers) + 2)]
+    bounds: list[tuple[int, int]] = []
+    places, lines, groups, ids, offsets = [], [], [], [], []
+    for entry, parallel, cuts in rows:
+        start, length = len(gathered[0].order), len(parallel[0])
+        if length > limits.SENTENCE_TOKENS:
+            raise limits.long_sentence(entry.place)
+        if start > limits.FILE_ROWS:
+            raise limits.passed(name, "the file", limits.FILE_ROWS, "tokens")
+        if not length:
+            notes.append(Note("empty-record", entry.place, "a record without text was left out"))
+            continue
+        for distinct, values in zip(gathered, parallel, strict=False):
+            distinct.add(values)
+        bounds.append((start, start + length))
+        places.append(entry.place)
+        lines.append(entry.line)
+        groups.append(entry.text(schema.group))
+        ids.append(entry.text(schema.id))
+        offsets.append(cuts)
+
+    def place(position: int) -> str:
+        return places[bisect_right(bounds, position, key=lambda bound: bound[0]) - 1]
+
+    tokens, *tags, pos = (Column(list(found.index), found.order, place) for found in gathered)
+    documents = groups if schema.group_asked else marked_documents(groups, name)
+    notes = shortened([*entries.notes, *notes])
+    return Parsed(
+        name, bounds, lines, tokens, tags, pos, documents, ids, notes, offsets, cut_by, counting
+    )
+
+
+def _from_offsets(
+    entries: Entries, schema: Schema, options: ReadOptions, notes: list[Note]
+) -> tuple[Iterator[_Row], Unit | None, Counting]:
+    """The rows, the unit in which raw text is cut, and what the offsets count."""
+    if len(schema.layers) > 1:
+        raise BenchError(f"{entries.name}: give gold and predicted offsets as two files.")
+    [layer] = schema.layers
+    done = label_studio.annotated(entries.all, layer.name, notes)
+    found = list(each(partial(_marked, schema=schema), done))
+    marked = [record for _, record in found]
+    name_types([(record.place, record.mentions) for record in marked], options.labels)
+    way = find_counting(marked, schema.offsets, entries.name)
+    if way.counting != schema.offsets and (way.counting != "characters" or way.end_included):
+        said = option("offsets", way.counting) + (", the end included" if way.end_included else "")
+        notes.append(Note("offsets", entries.name, f"the entities fit as with {said}"))
+    sample = "".join((record.text or "")[:500] for record in marked[:_SAMPLED_TEXTS])
+    unit = options.unit or ("character" if is_unspaced(sample) else "token")
+
+    def cut(item: tuple[Entry, Marked]) -> _Row:
+        entry, record = item
+        if way.counting == "tokens":
+            tokens = record.words
+            tags = tag_tokens(record, way.end_included)
+            return _Row(entry, [tokens, tags, *_pos(entry, schema, len(tokens))])
+        offsets, tags = cut_and_tag(record, way, unit, notes)
+        text = record.text or ""
+        return _Row(entry, [[text[start:end] for start, end in offsets], tags], offsets)
+
+    return each(cut, found), None if way.counting == "tokens" else unit, way.counting
+
+
+def _marked(entry: Entry, schema: Schema) -> tuple[Entry, Marked]:
+    """All of a file is kept until its offsets are understood, so the entry loses what is done."""
+    text = entry.get(schema.text)
+    has_tokens = schema.token and isinstance(entry.get(schema.token), list)
+    tokens = _strings(entry, schema.token) if schema.token and has_tokens else None
+    if not isinstance(text, str) and tokens is None:
+        raise BenchError(f"{entry.place}: offsets need the text or the tokens that they count in.")
+    if isinstance(text, str) and len(text) > 100 * limits.SENTENCE_TOKENS:
+        raise limits.long_sentence(entry.place)
+    mentions = mentions_of(entry, schema.layers[0], schema)
+    record = Marked(text if isinstance(text, str) else None, tokens, mentions, entry.place)
+    kept = {
+        f.name: entry.get(f) for f in (schema.group, schema.id, schema.pos) if isinstance(f, Field)
+    }
+    return Entry(kept, entry.line, entry.place), record
+
+
+def mentions_of(entry: Entry, field: Field, schema: Schema) -> list[Mention]:
+    """Tools leave the key out where there are no entities, and files may mix its names."""
+    keys = [field.name]
+    if field.name not in entry.values and not schema.has_rivals:
+        roles = [role for role in ("tag", "pred") if names_for(role, keys)]
+        keys += [key for role in roles for key in names_for(role, list(entry.values))]
+    items = next((entry.values[key] for key in keys if key in entry.values), None)
+    if label_studio.holds_annotations(items):
+        return label_studio.mentions(items, entry.place)
+    return [] if items in (None, "") else parse_mentions(items, entry.place)
+
+
+def _strings(entry: Entry, field: Field) -> list[str]:
+    value = entry.get(field)
+    if isinstance(value, str):
+        return split_tags(value)
+    if not isinstance(value, list) or not (kinds := set(map(type, value))) <= {str, int, float}:
+        problem = f"'{field.name}' should be a list of strings: {quoted(value)}"
+        raise BenchError(f"{entry.place}: {problem}.")
+    return value if kinds == {str} else list(map(str, value))
+
+
+def _parallel(entry: Entry, field: Field, values: list[str], length: int) -> list[str]:
+    if len(values) != length:
+        raise BenchError(
+            f"{entry.place}: {length} tokens, but {len(values)} values in '{field.name}'."
+        )
+    return values
+
+
+def _pos(entry: Entry, schema: Schema, length: int) -> list[list[str]]:
+    if not schema.pos:
+        return []
+    if entry.get(schema.pos) in (None, "", []):
+        return [["_"] * length]
+    return [_parallel(entry, schema.pos, _strings(entry, schema.pos), length)]
+
+
+def _tagged(entry: Entry, schema: Schema) -> _Row:
+    layers = {field: _strings(entry, field) for field in schema.layers}
+    first = layers[schema.layers[0]]
+    tokens = _tokens(entry, schema.token or schema.text, len(first))
+    tags = [_parallel(entry, field, layers[field], len(tokens)) for field in schema.layers]
+    if schema.twin:
+        _check_twin(entry, schema.twin, schema, tokens, first)
+    return _Row(entry, [tokens, *tags, *_pos(entry, schema, len(tokens))])
+
+
+def _tokens(entry: Entry, field: Field | None, tag_count: int) -> list[str]:
+    if field is None:
+        return [UNKNOWN_TOKEN] * tag_count
+    text = entry.get(field)
+    if not isinstance(text, str):
+        return _strings(entry, field)
+    words = [word for word in text.split(" ") if word]
+    if len(words) == tag_count or tag_count not in range(len(words), len(text) + 1):
+        return words
+    # Character corpora write the text whole, with a tag for each character.
+    readings = (letters(text), letters("".join(words)))
+    return next((reading for reading in readings if len(reading) == tag_count), words)
+
+
+def _check_twin(
+    entry: Entry, key: Field, schema: Schema, tokens: list[str], tags: list[str]
+) -> None:
+    """An export holds gold twice: whoever rewrote one form must not be scored on the other."""
+    text, twin = str(entry.get(schema.text) or ""), mentions_of(entry, key, schema)
+    spans = decode([standard_tag(tag) or "O" for tag in tags])
+    by_tags = [(s.type, squeeze("".join(tokens[s.start : s.end]))) for s in spans]
+    by_entities = [(m.type, squeeze(m.text or text[slice(*m.offsets or (0, 0))])) for m in twin]
+    if sorted(by_tags) != sorted(by_entities):
+        raise BenchError(
+            f"{entry.place}: 'ner_tags' and 'entities' disagree. Remove the one that is not the "
+            "prediction, or choose with --columns pred=ner_tags or pred=entities."
+        )

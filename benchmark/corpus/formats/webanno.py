@@ -1,0 +1,154 @@
+"""WebAnno TSV 3, as INCEpTION exports it: a column for each feature of each layer."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmark.corpus.formats.entries import Entry
+from benchmark.corpus.formats.folders import documents
+from benchmark.corpus.formats.offsets import Way, in_text
+from benchmark.corpus.formats.parsed import each
+from benchmark.corpus.formats.span_tags import split_word_note
+from benchmark.corpus.formats.text import InputFile, quoted
+from benchmark.corpus.schemes import OUTSIDE
+from benchmark.problems import BenchError
+
+_FORMAT = "#FORMAT=WebAnno TSV 3"
+_ROW = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,9})-(\d{1,9})\t([^\t]*)\t?(.*)")
+_VALUE = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?")
+_ESCAPE = re.compile(r"\\(->|[\\\[\]|_;*])")
+_BUILT_IN = "de.tudarmstadt.ukp."
+_ENTITY = "NamedEntity.value"
+_NO_VALUE = "*"
+
+
+class _Row(NamedTuple):
+    line: int
+    sentence: str
+    is_part: bool
+    """A sub-token, which follows the row of its token."""
+    start: int
+    end: int
+    text: str
+    cells: list[str]
+
+
+def _is_webanno(file: InputFile) -> bool:
+    return file.head.lstrip().startswith(_FORMAT)
+
+
+def _files(file: InputFile) -> list[Path]:
+    def wanted(path: Path) -> bool:
+        return path.suffix == ".tsv" and _is_webanno(InputFile(path, file.options))
+
+    return documents(file.path, wanted)
+
+
+def claims(file: InputFile) -> bool:
+    return bool(_files(file)) if file.path.is_dir() else _is_webanno(file)
+
+
+def read(file: InputFile) -> Iterator[Entry]:
+    paths = _files(file) if file.path.is_dir() else []
+    parts = (InputFile(path, file.options) for path in paths) if paths else [file]
+    found = [sentence for part in parts for sentence in _sentences(part, file)]
+    types: defaultdict[str, set[str]] = defaultdict(set)
+    for _, layers in found:
+        for key, tags in layers.items():
+            types[key].update(tag[2:] for tag in tags if tag != OUTSIDE)
+    # A file declares layers that it does not use, and features that nobody filled in.
+    used = [key for key in types if types[key] - {_NO_VALUE}]
+    used = used or [key for key in types if types[key]][:1] or [_ENTITY]
+    for entry, layers in found:
+        blank = [OUTSIDE] * len(entry.values["tokens"])
+        yield entry.but({key: layers.get(key, blank) for key in used})
+
+
+def _columns(header: Sequence[str]) -> tuple[dict[str, int], list[int], int]:
+    """The columns that may hold entities, by name; those of POS, the finest first; how many."""
+    layers, pos, count = {}, list[int](), 0
+    for line in header:
+        kind, (layer, *features) = line[3:5], line[6:].rstrip().split("|")
+        for before, feature in pairwise(["", *(features or [""])]):
+            key = f"{layer.rpartition('.')[2]}.{feature}"
+            is_link = "ROLE_" in (before[:5], feature[:5])
+            is_own = not layer.startswith(_BUILT_IN) and feature != "identifier"
+            if feature in ("PosValue", "coarseValue"):
+                pos.insert(0 if feature == "PosValue" else len(pos), count)
+            elif kind == "SP" and not is_link and (is_own or key == _ENTITY):
+                layers[key] = count
+            count += 1
+    return layers, pos, count
+
+
+def _sentences(part: InputFile, whole: InputFile) -> Iterator[tuple[Entry, dict[str, list[str]]]]:
+    """Each sentence of one document, and its tags in each layer."""
+    lines = list(enumerate(part.lines(), 1))
+    layers, pos, width = _columns([text for _, text in lines if text.startswith("#T_")])
+
+    def parse(numbered: tuple[int, str]) -> _Row:
+        line, text = numbered
+        found = _ROW.fullmatch(text)
+        if not found or len(cells := found[6].split("\t")) < width:
+            problem = f"is not a token's row with the header's {width + 3} columns"
+            raise BenchError(f"{part.name}:{line}: {quoted(text)} {problem}.")
+        word = _ESCAPE.sub(r"\1", found[5])
+        return _Row(line, found[1], bool(found[2]), int(found[3]), int(found[4]), word, cells)
+
+    rows = each(parse, (item for item in lines if item[1].strip() and item[1][0] != "#"))
+    open_spans: dict[str, set[Any]] = {key: set() for key in layers}
+    for _, group in groupby(rows, lambda row: row.sentence):
+        sentence = list(group)
+        pieces = list(_pieces(sentence, list(layers.values())))
+        place = f"{part.name}:{sentence[0].line}"
+        if len(pieces) > sum(not row.is_part for row in sentence):
+            whole.notes.append(split_word_note(place))
+        values: dict[str, Any] = {"tokens": [text for text, _ in pieces], "document": part.name}
+        tags = {
+            key: [_tag(covering, column, key, open_spans[key]) for _, covering in pieces]
+            for key, column in layers.items()
+        }
+        if pos:
+            values["pos"] = [_pos(covering[0], pos) for _, covering in pieces]
+        yield Entry(values, sentence[0].line, place), tags
+
+
+def _pieces(rows: Sequence[_Row], columns: Sequence[int]) -> Iterator[tuple[str, list[_Row]]]:
+    """Tokens, split where an entity starts or ends inside one, with the rows that cover each."""
+    starts = [at for at, row in enumerate(rows) if not row.is_part]
+    for at, end in pairwise([*starts, len(rows)]):
+        token = rows[at]
+        parts = [row for row in rows[at + 1 : end] if any(row.cells[c] != "_" for c in columns)]
+        if not parts:
+            yield token.text, [token]
+            continue
+        edges = {edge for row in (token, *parts) for edge in (row.start, row.end)}
+        for start, stop in pairwise(sorted(edges)):
+            offsets = in_text(token.text, (start - token.start, stop - token.start), Way("utf-16"))
+            text = token.text[slice(*offsets or (0, 0))]
+            yield text, [token, *(row for row in parts if row.start <= start < row.end)]
+
+
+def _tag(rows: Sequence[_Row], column: int, key: str, open_spans: set[Any]) -> str:
+    """Stacked entities keep all their tags, which are refused if this layer is the one read."""
+    spans = {
+        (_ESCAPE.sub(r"\1", label), number or row.line): None
+        for row in rows
+        if row.cells[column] != "_"
+        for label, number in _VALUE.findall(row.cells[column])
+    }
+    layer, _, feature = key.partition(".")
+    tags = [
+        f"{'I' if span in open_spans else 'B'}-{span[0] if feature else layer}" for span in spans
+    ]
+    open_spans.clear()
+    open_spans.update(spans)
+    return "|".join(tags) or OUTSIDE
+
+
+def _pos(row: _Row, columns: Sequence[int]) -> str:
+    values = (found[1] for at in columns if (found := _VALUE.match(row.cells[at])))
+    return _ESCAPE.sub(r"\1", next((x for x in values if x not in ("_", _NO_VALUE)), "_"))
