@@ -21,16 +21,22 @@ def map_types(sentences: Iterable[Sentence], type_map: Mapping[str, str]) -> tup
     return tuple(map(mapped, sentences) if type_map else sentences)
 
 
-def respellings(gold: Iterable[Sentence], others: Iterable[str] = ()) -> dict[str, str]:
-    """`per` and `PER.` mean `PER`: each stray spelling, with the commonest one in `gold`."""
-    counts = Counter(span.type for sentence in gold for span in sentence.spans)
+def plain_type(kind: str) -> str:
+    """Equal for `PER`, `per` and `PER.`."""
+    return unicodedata.normalize("NFKC", kind).casefold().strip(" .")
+
+
+def usual_spellings(counts: Counter[str], others: Iterable[str] = ()) -> dict[str, str]:
+    """Each stray spelling of a type, with the commonest one."""
     usual: dict[str, str] = {}
     kinds = [*sorted(counts, key=lambda kind: (-counts[kind], kind)), *sorted(others)]
-    meant = {
-        kind: usual.setdefault(unicodedata.normalize("NFKC", kind).casefold().strip(" ."), kind)
-        for kind in kinds
-    }
+    meant = {kind: usual.setdefault(plain_type(kind), kind) for kind in kinds}
     return {kind: spelling for kind, spelling in meant.items() if kind != spelling}
+
+
+def respellings(gold: Iterable[Sentence], others: Iterable[str] = ()) -> dict[str, str]:
+    """The stray spellings in `gold` and `others`, with the commonest one in `gold`."""
+    return usual_spellings(Counter(span.type for s in gold for span in s.spans), others)
 
 
 def respelling_notes(respelled: Mapping[str, str]) -> list[Note]:

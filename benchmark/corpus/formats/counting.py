@@ -44,8 +44,18 @@ def find_counting(records: Sequence[Marked], given: Counting | None, name: str) 
     if given and given != "tokens":
         return Way(given)
     sample = _sample(records)
-    if given or any(record.text is None for record in records):
+    if given:
         return _by_tokens(sample)
+    way = _by_tokens(sample) if any(r.text is None for r in records) else _best(sample, name)
+    if way == Way("tokens") and _beats(_fits(sample, Way("tokens", True)), _fits(sample, way)):
+        raise BenchError(
+            f"{name}: the offsets count tokens, and entities seem to stop a word short. If their "
+            "ends are included, add 1 to each. If not, say so with --offsets tokens"
+        )
+    return way
+
+
+def _best(sample: Sequence[Marked], name: str) -> Way:
     ways = [Way(counting) for counting in IN_TEXT]
     if any(record.tokens for record in sample):
         ways.append(_by_tokens(sample))
@@ -137,21 +147,24 @@ def _fits(sample: Sequence[Marked], way: Way) -> list[_Fit]:
     found = []
     for record in sample:
         if way.counting == "tokens":
-            words = record.words
-            fits = [_fit_tokens(mention, words, way) for mention in record.mentions]
+            words, starts = record.words, {m.offsets[0] for m in record.mentions if m.offsets}
+            fits = [_fit_tokens(mention, words, starts, way) for mention in record.mentions]
         else:
             fits = [_fit_text(mention, record.text or "", way) for mention in record.mentions]
         found += [_Fit(squeeze(marked), flaws, record.place) for marked, flaws in fits]
     return found
 
 
-def _fit_tokens(mention: Mention, words: list[str], way: Way) -> tuple[str, int]:
+def _fit_tokens(mention: Mention, words: list[str], starts: set[int], way: Way) -> tuple[str, int]:
+    """Punctuation is odd at an edge, and so is a capitalised word that follows in no entity."""
     start, end = mention.offsets or (-1, -1)
     end += way.end_included
     marked = "".join(words[start:end]) if 0 <= start < end <= len(words) else ""
     if not marked or squeeze(marked) != squeeze(mention.text or marked):
         return marked, _IMPOSSIBLE
-    return marked, sum(not any(map(str.isalnum, words[at])) for at in (start, end - 1))
+    first, last = (not any(map(str.isalnum, words[at])) for at in (start, end - 1))
+    runs_on = "".join(words[end : end + 1]).istitle() and not mention.text
+    return marked, first + (last or (runs_on and end not in starts))
 
 
 def _fit_text(mention: Mention, text: str, way: Way) -> tuple[str, int]:

@@ -1,6 +1,7 @@
 """Gazetteers: a table with a name on each row, with or without a type."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from benchmark.corpus.formats.schema import ReadOptions
 from benchmark.corpus.formats.tags import USUAL_TYPES
 from benchmark.corpus.formats.text import InputFile, quoted
 from benchmark.corpus.tokenize import nfc, tokenize
+from benchmark.corpus.type_names import respelling_notes, usual_spellings
 from benchmark.corpus.types import Note, Unit
 from benchmark.problems import BenchError, printable
 
@@ -31,7 +33,7 @@ def read_names(path: Path, unit: Unit, encoding: str | None) -> Names:
     rows = []
     for line, index in zip(cells.lines, cells.order, strict=False):
         row = [nfc(cell.strip()) for cell in cells.rows[index]]
-        if row and re.match("#( |$)", row[0]) and not any(row[1:]):
+        if row and re.match("#( |$)|```", row[0]) and not any(row[1:]):
             file.notes.append(Note("comment", f"{file.name}:{line}", "a comment was left out"))
         else:
             rows.append(Row(f"{file.name}:{line}", row))
@@ -42,7 +44,9 @@ def read_names(path: Path, unit: Unit, encoding: str | None) -> Names:
     ]
     if not names:
         raise BenchError(f"{file.name} holds no names.")
-    return Names(names, file.notes)
+    strays = usual_spellings(Counter(kind for _, kind in names))
+    names = [(tokens, strays.get(kind, kind)) for tokens, kind in names]
+    return Names(names, file.notes + respelling_notes(strays))
 
 
 def _table(file: InputFile) -> Cells:
@@ -60,20 +64,20 @@ def _table(file: InputFile) -> Cells:
 def _separator(file: InputFile) -> str:
     """Names hold commas and spaces too, so these separate only where they set types apart."""
     lines = delimited.first_lines(file)
-    if "\t" in file.head:
-        return "\t"
     delimiter = max(",;|", key=lambda mark: sum(mark in line for line in lines))
+    parted = [line.split(delimiter) for line in lines if delimiter in line]
+    if 2 * sum("\t" in line.strip() for line in lines) > len(parted):
+        return "\t"
     if file.suffix == ".csv":
         return delimiter
-    parted = [line.split(delimiter) for line in lines if delimiter in line]
     is_common = 2 * len(parted) > len(lines)
     if sets_types_apart([[cell.strip(' "') for cell in row] for row in parted], is_common):
         return delimiter
-    if is_common and file.suffix != ".tsv":
+    if is_common:
         raise BenchError(
             f"{file.name}: in lines such as {quoted(delimiter.join(parted[-1]))}, '{delimiter}' "
-            "may part a name from its type, or be part of the name. Rename the file to .csv for "
-            "the first, or to .tsv for the second."
+            "may part a name from its type, or be part of the name. For the first, rename the file "
+            "to .csv. For the second, put a tab and a type after each name."
         )
     return " " if 2 * sum(len(_split(line, " ")) > 1 for line in lines) > len(lines) else "\t"
 

@@ -11,6 +11,7 @@ from benchmark.corpus.formats import label_studio
 from benchmark.corpus.formats.counting import Marked, find_counting
 from benchmark.corpus.formats.entries import Entries, Entry
 from benchmark.corpus.formats.mentions import Mention, name_types, parse_mentions
+from benchmark.corpus.formats.offsets import Way
 from benchmark.corpus.formats.parsed import (
     Column,
     Distinct,
@@ -91,8 +92,9 @@ def _from_offsets(
     marked = [record for _, record in found]
     name_types([(record.place, record.mentions) for record in marked], options.labels)
     way = find_counting(marked, schema.offsets, entries.name)
-    if way.counting != schema.offsets and (way.counting != "characters" or way.end_included):
-        said = option("offsets", way.counting) + (", the end included" if way.end_included else "")
+    if way != Way(schema.offsets or "characters"):
+        end = "included" if way.end_included else "excluded"
+        said = f"{option('offsets', way.counting)}, the end {end}"
         notes.append(Note("offsets", entries.name, f"the entities fit as with {said}"))
     sample = "".join((record.text or "")[:500] for record in marked[:_SAMPLED_TEXTS])
     unit = options.unit or ("character" if is_unspaced(sample) else "token")

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.labels import label_names
-from benchmark.corpus.formats.parsed import Column, first_of_many
+from benchmark.corpus.formats.parsed import Column, first_of_many, notes_at
 from benchmark.corpus.formats.tags import INTEGER_TAG, PLACEHOLDERS, USUAL_TYPES, standard_tag
 from benchmark.corpus.schemes import OUTSIDE, parse_tag
 from benchmark.corpus.tokenize import nfc
+from benchmark.corpus.type_names import plain_type
 from benchmark.corpus.types import Note
 
 UNTYPED = "ENTITY"
@@ -40,7 +42,7 @@ def standardise(
     values = column.distinct()
     tags = {value: tag for value in values if (tag := standard_tag(value))}
     notes: list[Note] = []
-    blank = {value for value in values if value.strip() in PLACEHOLDERS or value.strip() == "0"}
+    blank = values & {"0"} or {value for value in values if value.strip() in PLACEHOLDERS}
     if blank and OUTSIDE not in tags.values() and len(blank) == 1 and values != {""}:
         what = "0 means" if blank == {"0"} else "blank tags mean"
         notes += column.summary("blank-tags", blank, f"the file has no O, so {what} O")
@@ -60,7 +62,9 @@ def standardise(
     column.refuse(wrong, "the tag is empty; use one such as O, B-PER or I-PER.")
     _check_types(column, {value: tag for value, tag in tags.items() if value not in untyped})
     column = column.translate(tags)
-    return _continued(column, untyped, bounds) if untyped else column, bare, notes
+    if untyped:
+        column = _continued(column, untyped, bounds)
+    return _in_one_spelling(column, notes), bare, notes
 
 
 def _name_integers(column: Column, labels: str | None) -> Column:
@@ -123,6 +127,22 @@ def _continued(column: Column, untyped: set[str], bounds: Sequence[tuple[int, in
         problem = f"'{tags[loose[0]]}' has no type, and no open entity to take one from."
         raise first_of_many(f"{column.place(loose[0])}: {problem}", len(loose) - 1)
     return column.changed(typed)
+
+
+def _in_one_spelling(column: Column, notes: list[Note]) -> Column:
+    """`B-PER I-per` is one entity. Whole entities get their usual spelling later."""
+    types = {tag[2:] for tag in column.distinct()}
+    if len(set(map(plain_type, types))) == len(types):
+        return column
+    changed: dict[int, str] = {}
+    for at, (before, tag) in enumerate(pairwise(column.expand()), 1):
+        kind = changed.get(at - 1, before or OUTSIDE)[2:]
+        is_stray = tag and tag[0] in _CONTINUING and tag[2:] != kind
+        if is_stray and plain_type(tag[2:]) == plain_type(kind):
+            changed[at] = tag[:2] + kind
+    message = "this tag spells its type otherwise than the one before, and was read as that"
+    notes += notes_at("tag-spelling", list(changed), column.place, message)
+    return column.changed(changed)
 
 
 def _check_types(column: Column, tags: dict[str, str]) -> None:

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmark.corpus.formats.cells import trimmed
 from benchmark.corpus.formats.entries import Entry
 from benchmark.corpus.formats.folders import documents
 from benchmark.corpus.formats.offsets import Way, in_text
@@ -92,7 +93,8 @@ def _sentences(part: InputFile, whole: InputFile) -> Iterator[tuple[Entry, dict[
     def parse(numbered: tuple[int, str]) -> _Row:
         line, text = numbered
         found = _ROW.fullmatch(text)
-        if not found or len(cells := found[6].split("\t")) < width:
+        cells = found[6].split("\t") if found else []
+        if not found or len(trimmed(cells)) != width:
             problem = f"is not a token's row with the header's {width + 3} columns"
             raise BenchError(f"{part.name}:{line}: {quoted(text)} {problem}.")
         word = _ESCAPE.sub(r"\1", found[5])

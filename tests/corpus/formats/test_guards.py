@@ -17,6 +17,8 @@ def tagged(tags):
         ("BPER O BLOC", ["w0/PER", "w2/LOC"]),
         ("BX IX EX O SY", ["w0 w1 w2/X", "w4/Y"]),
         ("BRAND O ITEM BOOK BOOK", ["w0/BRAND", "w2/ITEM", "w3 w4/BOOK"]),
+        ("B-PER I-per I-PER. O B-LOC I-ORG", ["w0 w1 w2/PER", "w4/LOC", "w5/ORG"]),
+        ("ORG org O", ["w0 w1/ORG"]),
         ("B-PER 0 0 B-LOC", ["w0/PER", "w3/LOC"]),
         ("B-PER I I B-LOC I O", ["w0 w1 w2/PER", "w3 w4/LOC"]),
         ("B-E-MAIL O B-ANTI-X B-GPE_LOC", ["w0/E-MAIL", "w2/ANTI-X", "w3/GPE_LOC"]),

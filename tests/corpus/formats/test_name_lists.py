@@ -34,6 +34,8 @@ TYPED = {
     "foreign-header.tsv": lines("{n}\t{t}", "Orúkọ\tIrú\n"),
     "title.tsv": lines("{n}\t{t}", "Our names\n"),
     "title-and-header.csv": lines(",{n},{t}", "Our names,,\n,,\n,name,type\n"),
+    "fenced.txt": lines("{n}\t{t}", "```tsv\n") + "```\n",
+    "two-spellings.tsv": lines("{n}\t{t}").replace("Èkó\tLOC", "Èkó\tloc"),
     "comment.txt": lines("{n}\t{t}", "# from the atlas\n"),
     "joined.csv": lines("{n},{t}", "name,type\n").replace("Adé", "\ufeffname,type\nAdé"),
 }
@@ -59,10 +61,10 @@ def test_types_of_the_users_own_may_be_lacking(write):
 
 def test_commas_that_may_be_part_of_names_are_refused_with_advice_that_works(write):
     content = "Òjó, Adé\nÈkó, ìlú\n"
-    with pytest.raises(BenchError, match=r"\.csv for the first, or to \.tsv"):
+    with pytest.raises(BenchError, match=r"rename the file to \.csv.* put a tab"):
         listed(write("a.txt", content))
     assert listed(write("a.csv", content))[1] == ("Èkó", "ìlú")
-    assert listed(write("a.tsv", content))[1] == ("Èkó , ìlú", "a")
+    assert listed(write("a.txt", content.replace("\n", "\tX\n")))[1] == ("Èkó , ìlú", "X")
 
 
 @pytest.mark.parametrize(

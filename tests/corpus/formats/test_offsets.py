@@ -61,6 +61,13 @@ def test_token_offsets_with_or_without_their_end(text, spans, names):
     assert names("a.jsonl", [{**text, "tokens": WORDS, "entities": spans}]) == FOUND
 
 
+def test_token_offsets_that_may_stop_a_word_short_are_refused(names):
+    records = [{"tokens": WORDS, "entities": [[0, 1, "PER"]]}]
+    with pytest.raises(BenchError, match=r"a word short.* --offsets tokens"):
+        names("a.jsonl", records)
+    assert names("a.jsonl", records, offsets="tokens") == ["Adé/PER"]
+
+
 def test_character_offsets_beside_tokens(names):
     spans = [[0, 7, "PER"], [11, 15, "LOC"]]
     assert names("a.jsonl", [{"text": " ".join(WORDS), "tokens": WORDS, "spans": spans}]) == FOUND

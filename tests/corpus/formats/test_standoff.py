@@ -114,6 +114,7 @@ def test_webanno_layers_are_the_users_to_choose(write, pasted):
     [
         ("1-2 4-6 Jo *[1]|*[2] PER[1]|ORG[2]", "a.tsv:7: .* nested"),
         ("1-2 4-6 Jo * *", "a.tsv:7: .* without a type"),
+        ("1-2 4-6 Jo _ _ PER", "a.tsv:8: .* 5 columns"),
         ("1-2 Jo _ _", "a.tsv:8: .* not a token's row"),
     ],
 )
