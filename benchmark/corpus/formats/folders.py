@@ -17,7 +17,7 @@ _SPLITS = {
     "test": ("test", "testing", "tst", "testb"),
 }
 _NOT_DATA = {".md", ".py", ".sh", ".log", ".bak", ".pdf", ".zip", ".gz", ".pkl", ".pt", ".ipynb"}
-_REPORT = re.compile(r"[-_.](stats|statistics)\b", re.IGNORECASE)
+_REPORT = re.compile(r"[-_.](stats|statistics)(\.\w+)?$", re.IGNORECASE)
 _DEEPEST_HINT = 3
 
 
@@ -79,17 +79,23 @@ def data_files(folder: Path) -> list[Path]:
         for path in _listing(folder)
         if path.is_file()
         and path.suffix.lower() not in _NOT_DATA
-        and not _REPORT.search(path.name)
         and not (path.suffix == ".txt" and path.with_suffix(".ann").exists())
     ]
 
 
 def documents(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
     """The files of a format that has one for each document, unless they are named as splits."""
-    files = list(filter(wanted, data_files(folder)))
-    splits = [split for path in files for split in _splits_in(path.name)]
-    is_split = {"train", "test"} <= set(splits) and len(files) <= len(_SPLITS)
-    return [] if is_split else files
+    every = data_files(folder)
+    files = list(filter(wanted, every))
+    named = {path: splits for path in every if (splits := _splits_in(path.name))}
+    if not files or any("train" in named[path] for path in named.keys() - set(files)):
+        return []
+    own = [split for path in files for split in named.get(path, ())]
+    if not {"train", "test"} <= set(own) or 2 * len(own) <= len(files):
+        return files
+    if len(own) > len(set(own)):
+        raise BenchError(f"{folder}: move each split's documents to a subfolder, such as train.")
+    return []
 
 
 def split_files(
@@ -97,13 +103,21 @@ def split_files(
 ) -> dict[str, Path]:
     """A split is a file, or else a subfolder that `is_corpus` or that holds one file."""
     files = {path.name: path for path in data_files(folder)}
-    for inner in [] if any(map(_splits_in, files)) else _listing(folder):
-        if inner.is_dir() and _splits_in(inner.name):
-            found = [inner] if is_corpus(inner) else data_files(inner)
-            files |= {inner.name: found[0]} if len(found) == 1 else {}
+    inner = [path for path in _listing(folder) if path.is_dir() and _splits_in(path.name)]
+    named = {split for path in inner for split in _splits_in(path.name)}
+    if {"train", "test"} <= named and not any(map(_splits_in, files)):
+        files = {}
+        for path in inner:
+            found = [path] if is_corpus(path) else data_files(path)
+            if len(found) != 1:
+                raise BenchError(f"{path} holds {len(found)} data files. A split is one file.")
+            files[path.name] = found[0]
 
     def settled(names: list[str]) -> list[str]:
-        return [path.name for path in settle([files[name] for name in names])]
+        names = [name for name in names if not _REPORT.search(name)] or names
+        kept = [files[name] for name in names]
+        kept = settle(kept) if kept[1:] else kept
+        return [name for name in names if files[name] in kept]
 
     return name_splits(files, folder, settled, partial(_point_further, folder))
 

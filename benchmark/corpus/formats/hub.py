@@ -49,18 +49,20 @@ def _entries(dataset: Any, name: str) -> Iterator[Entry]:
 
 
 def _label_names(feature: Any) -> Any:
-    """A feature's own list of label names, or a dict of those of its fields that have any."""
+    """A feature's own names of labels by number, or those of its fields by key."""
     if isinstance(feature, dict):
         return {key: names for key, inner in feature.items() if (names := _label_names(inner))}
     if isinstance(feature, list) or hasattr(feature, "feature"):
         return _label_names(feature[0] if isinstance(feature, list) else feature.feature)
-    return getattr(feature, "names", None)
+    return dict(enumerate(getattr(feature, "names", ())))
 
 
 def _named(value: Any, names: Any) -> Any:
     if isinstance(value, dict):
         return value | {key: _named(value[key], inner) for key, inner in names.items()}
-    if isinstance(value, list):
+    if isinstance(value, list) and value and isinstance(value[0], dict | list):
         return [_named(item, names) for item in value]
     # -1, for no label, stays a number and is refused.
-    return names[value] if isinstance(value, int) and 0 <= value < len(names) else value
+    return (
+        list(map(names.get, value, value)) if isinstance(value, list) else names.get(value, value)
+    )

@@ -16,14 +16,20 @@ _NAME_HEADER = re.compile(
 )
 _TYPE_HEADER = re.compile(r"(entity|ner?)?(type|label|tag)s?|category|class|kind|ner?")
 _TITLE_ROWS = 20
+_SAMPLED_ROWS = 2000
 _FEWEST_TYPED = 3
 """From here on, typed rows show that an odd row above them is no name."""
 _FEWEST_VARIED = 20
 
 
 class Row(NamedTuple):
-    place: str
+    file: str
+    line: int
     cells: list[str]
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
@@ -52,7 +58,7 @@ def names_and_types(rows: list[Row], notes: list[Note]) -> list[tuple[str, str]]
     body = [row for row in rows[start:] if row.cells]
     name, kind = columns or _by_contents(body)
     left_out = [row for row in rows[:start] if row.cells]
-    if not columns and _is_foreign_header([row.cell(kind) for row in body]):
+    if not columns and _is_foreign_header([row.cell(kind) for row in body[:_SAMPLED_ROWS]]):
         left_out.append(body.pop(0))
     for row in left_out:
         shown = quoted(" ".join(row.cells).strip())
@@ -69,27 +75,37 @@ def _by_header(rows: Sequence[Row]) -> tuple[int, tuple[int, int | None]] | None
             for pattern in (_NAME_HEADER, _TYPE_HEADER)
         )
         others = [column for column, cell in enumerate(row.cells) if cell and column not in kinds]
+        below = [other for other in rows[at + 1 : at + _TITLE_ROWS] if other.cells != row.cells]
+        if any(other.cell(c) == row.cells[c] for other in below for c in names + kinds):
+            break  # It is a type, such as `name` or `label`.
         if kinds and len(names or others) == 1:
             return at + 1, ((names or others)[0], kinds[0])
+        # Further down a plain list, such a word is a name.
+        if len(names) == 1 and (at == 0 or not rows[at - 1].cells):
+            return at + 1, (names[0], _types_beside(names[0], row, rows[at + 1 :]))
         if any(map(_is_usual_type, row.cells)):
             break
-        # Further down a plain list, such a word is a name.
-        is_top = at == 0 or not rows[at - 1].cells
-        if len(names) == 1 and is_top:
-            return at + 1, (names[0], _usual_types(rows[at + 1 :], names[0]))
     return None
 
 
-def _usual_types(rows: Sequence[Row], name: int) -> int | None:
-    """The column of types, where the header has a word for it that we do not know."""
-    others = (column for column in _filled_columns(rows) if column != name)
-    return next((at for at in others if _evidence([row.cell(at) for row in rows])[0]), None)
+def _types_beside(name: int, header: Row, rows: Sequence[Row]) -> int | None:
+    """The one column of types, where the header has a word for it that we do not know."""
+    sample = _sample([row for row in rows if row.cells])
+    others = [column for column, cell in enumerate(header.cells) if cell and column != name]
+    found = [at for at in others if any(_evidence([row.cell(at) for row in sample]))]
+    if found[1:]:
+        raise _unclear(header, "several columns may hold the types")
+    return found[0] if found else None
+
+
+def _sample(rows: list[Row]) -> list[Row]:
+    return rows[:: len(rows) // _SAMPLED_ROWS + 1]
 
 
 def _title_end(rows: Sequence[Row]) -> int:
     """Single cells above a table of typed names, or one line set off above a plain list."""
     filled = [at for at, row in enumerate(rows) if row.cells]
-    wide = [at for at in filled if sum(map(bool, rows[at].cells)) > 1]
+    wide = [at for at in filled if len(rows[at].cells) - rows[at].cells.count("") > 1]
     if not wide:
         is_set_off = len(filled) > 2 and filled[1] - filled[0] > 1 == filled[2] - filled[1]
         return filled[1] if is_set_off else 0
@@ -113,7 +129,7 @@ def _by_contents(rows: Sequence[Row]) -> tuple[int, int | None]:
     if more:
         row = next(row for row in rows if any(row.cells[more[0] :]))
         raise _unclear(row, "expected a name, or a name and its type")
-    pairs = [row for row in rows if row.cell(first) and row.cell(second)]
+    pairs = _sample([row for row in rows if row.cell(second) and row.cells[first]])
     if not pairs:
         raise _unclear(rows[0], "expected the names in one column")
     ours, theirs = ([row.cell(column) for row in pairs] for column in (first, second))
@@ -144,6 +160,6 @@ def _is_foreign_header(kinds: Sequence[str]) -> bool:
 
 def _unclear(row: Row, problem: str) -> BenchError:
     return BenchError(
-        f"{row.place}: {problem}, in {quoted(row.cells)}. Add a header row that calls one column "
-        "name, and that of the types, if any, type. Others are then left out."
+        f"{row.place}: {problem}, in {quoted(row.cells)}. Add a header row that calls the columns "
+        "name and type, or name alone. Others are then left out."
     )

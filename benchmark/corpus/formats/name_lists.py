@@ -10,6 +10,7 @@ from benchmark.corpus.formats import delimited, unread, workbooks
 from benchmark.corpus.formats.cells import Cells, trimmed
 from benchmark.corpus.formats.name_columns import Row, names_and_types, sets_types_apart
 from benchmark.corpus.formats.schema import ReadOptions
+from benchmark.corpus.formats.sentences import gc_paused
 from benchmark.corpus.formats.tags import USUAL_TYPES
 from benchmark.corpus.formats.text import InputFile, quoted
 from benchmark.corpus.tokenize import nfc, tokenize
@@ -17,6 +18,7 @@ from benchmark.corpus.type_names import respelling_notes, usual_spellings
 from benchmark.corpus.types import Note, Unit
 from benchmark.problems import BenchError, printable
 
+_COMMENT = re.compile("#( |$)|```")
 _JSON = re.compile(r'\s*(\[\s*[\[{"]|\{\s*")')
 
 
@@ -26,26 +28,30 @@ class Names(NamedTuple):
     notes: list[Note]
 
 
+@gc_paused()
 def read_names(path: Path, unit: Unit, encoding: str | None) -> Names:
     """A name without a type takes the file's name as its type."""
     file = InputFile(path, ReadOptions(encoding=encoding))
     cells = _table(file)
+    distinct = [[cell.strip() for cell in row] for row in cells.rows]
+    comments = {at for at, row in enumerate(distinct) if len(row) == 1 and _COMMENT.match(row[0])}
     rows = []
     for line, index in zip(cells.lines, cells.order, strict=False):
-        row = [nfc(cell.strip()) for cell in cells.rows[index]]
-        if row and re.match("#( |$)|```", row[0]) and not any(row[1:]):
+        if index in comments:
             file.notes.append(Note("comment", f"{file.name}:{line}", "a comment was left out"))
         else:
-            rows.append(Row(f"{file.name}:{line}", row))
+            rows.append(Row(file.name, line, distinct[index]))
+    stem = printable(path.stem)
     names = [
-        (tokens, kind or printable(path.stem))
+        (tokens, nfc(kind) or stem)
         for name, kind in names_and_types(rows, file.notes)
         if (tokens := tokenize(name, unit).tokens)
     ]
     if not names:
         raise BenchError(f"{file.name} holds no names.")
     strays = usual_spellings(Counter(kind for _, kind in names))
-    names = [(tokens, strays.get(kind, kind)) for tokens, kind in names]
+    if strays:
+        names = [(tokens, strays.get(kind, kind)) for tokens, kind in names]
     return Names(names, file.notes + respelling_notes(strays))
 
 

@@ -34,4 +34,6 @@ def _accepted(entries: Entries) -> Iterator[Entry]:
         spans = entry.values.get("spans") or []
         if isinstance(spans, list):  # A span may have an answer of its own.
             spans = [s for s in spans if not (isinstance(s, dict) and s.get("answer") in _REFUSALS)]
-        yield entry.but({"spans": spans, "answer": None})
+        # Its tokens have offsets too, and must not pass for entities.
+        unused = ("answer", "tokens") if "text" in entry.values else ("answer",)
+        yield entry.but({"spans": spans, **dict.fromkeys(unused)})

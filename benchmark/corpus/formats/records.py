@@ -1,7 +1,7 @@
 """Files with an entry for each sentence: tokens and tags, or text and offsets."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -44,10 +44,11 @@ class _Row(NamedTuple):
 
 def read_entries(entries: Entries, schema: Schema, options: ReadOptions) -> Parsed:
     name, notes = entries.name, list[Note]()
-    rows: Iterable[_Row] = each(partial(_tagged, schema=schema), entries.all)
     cut_by = counting = None
     if schema.has_mentions:
         rows, cut_by, counting = _from_offsets(entries, schema, options, notes)
+    else:
+        rows = each(partial(_tagged, schema=schema), entries.all)
     gathered: list[Distinct[str]] = [Distinct() for _ in range(len(schema.layers) + 2)]
     bounds: list[tuple[int, int]] = []
     places, lines, groups, ids, offsets = [], [], [], [], []

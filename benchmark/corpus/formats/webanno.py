@@ -1,5 +1,6 @@
 """WebAnno TSV 3, as INCEpTION exports it: a column for each feature of each layer."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -37,23 +38,22 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def _is_webanno(file: InputFile) -> bool:
-    return file.head.lstrip().startswith(_FORMAT)
-
-
-def _files(file: InputFile) -> list[Path]:
-    def wanted(path: Path) -> bool:
-        return path.suffix == ".tsv" and _is_webanno(InputFile(path, file.options))
-
-    return documents(file.path, wanted)
+def _is_document(path: Path) -> bool:
+    """By its bytes, since a folder's other files may be in any encoding."""
+    if path.suffix != ".tsv" or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as stream:
+        return _FORMAT.encode() in stream.read(64)
 
 
 def claims(file: InputFile) -> bool:
-    return bool(_files(file)) if file.path.is_dir() else _is_webanno(file)
+    if file.path.is_dir():
+        return bool(documents(file.path, _is_document))
+    return file.head.lstrip().startswith(_FORMAT)
 
 
 def read(file: InputFile) -> Iterator[Entry]:
-    paths = _files(file) if file.path.is_dir() else []
+    paths = documents(file.path, _is_document) if file.path.is_dir() else []
     parts = (InputFile(path, file.options) for path in paths) if paths else [file]
     found = [sentence for part in parts for sentence in _sentences(part, file)]
     types: defaultdict[str, set[str]] = defaultdict(set)

@@ -84,3 +84,21 @@ def test_the_subfolder_that_a_message_names_can_be_read(write, tmp_path):
     with pytest.raises(BenchError) as refusal:
         read_corpus(tmp_path)
     assert read_corpus(str(refusal.value).rpartition("give that: ")[2]).types == ["PER"]
+
+
+def test_a_stray_document_does_not_hide_the_splits(folder):
+    assert folder("train.txt", "test.txt", "old.ann") == {"train": "train.txt", "test": "test.txt"}
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (("train/a.txt", "test/a.txt", "test/b.txt"), "test holds 2 data files"),
+        (("train1.ann", "train2.ann", "test1.ann"), "to a subfolder"),
+    ],
+)
+def test_no_split_is_lost_among_several_files(names, message, write, tmp_path):
+    for name in names:
+        write(name, "a O\n")
+    with pytest.raises(BenchError, match=message):
+        read_corpus(tmp_path)

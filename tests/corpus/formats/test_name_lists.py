@@ -104,3 +104,7 @@ def test_a_run_prints_the_counts_even_from_the_cache(here, write, caplog):
         with caplog.at_level(logging.INFO, "benchmark"):
             benchmark.run(corpus, seeds=1, gazetteer=path, jobs=1)
         assert "3 name(s) of 2 type(s) (LOC 2, PER 1); 2 occur in train." in caplog.text
+
+
+def test_a_type_that_is_also_a_headers_word(write):
+    assert listed(write("a.tsv", "Adé\tname\nÒjó\tname\n")) == [("Adé", "name"), ("Òjó", "name")]

@@ -7,6 +7,7 @@ import pytest
 from benchmark.corpus.formats import read_corpus
 from benchmark.corpus.types import Sentence, Span
 from benchmark.problems import BenchError
+from support import read_scored
 
 TAGGED = Sentence(("Adé", "lọ"), (Span(0, 1, "PER"),), ("PROPN", "VERB"))
 OBJECTS = [
@@ -131,3 +132,8 @@ def test_label_studios_taxonomy(names):
 def test_formats_that_are_not_read_are_named(name, content, message, read):
     with pytest.raises(BenchError, match=f"{name} is .*{message}"):
         read(name, content)
+
+
+def test_prodigys_spans_are_scored_as_predictions(write):
+    files = write("gold.txt", "Adé B-PER\nlọ O\n"), write("p.jsonl", [answer("accept", "LOC")])
+    assert read_scored(*files)[1][0].spans == (Span(0, 1, "LOC"),)
