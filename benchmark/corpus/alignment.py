@@ -17,7 +17,7 @@ from benchmark.corpus.formats.schema import DEFAULTS, ReadOptions, Schema, optio
 from benchmark.corpus.formats.sentences import Built, gc_paused
 from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.matching import match_mentions
-from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, squeeze, token_offsets
+from benchmark.corpus.tokenize import Offsets, join_tokens, nfc, sentence_at, squeeze, token_offsets
 from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import Note, Sentence, Unit
 from benchmark.problems import BenchError
@@ -115,9 +115,12 @@ def _align_mentions(
                 raise other_text(entry.place, f"sentence {number}", written, text)
             if located:
                 text, offsets, tokens = written, located, sentence_at(written, located).tokens
+        if schema.offsets == "tokens" and isinstance(own := entry.get(schema.token), list):
+            tokens = tuple(nfc(str(token)) for token in own)  # They count in these.
         records.append(Marked(text, list(sentence.tokens), mentions, entry.place))
         cuts.append(offsets)
         spelled.append(Sentence(tokens, line=entry.line))
+    aligned = line_up(gold, spelled, contents.name, by_character=False)
     # A system's offsets may be wrong, so how well they fit only advises, and never decides.
     way = find_counting(records, schema.offsets or "characters", contents.name)
     matched = [
@@ -125,7 +128,6 @@ def _align_mentions(
         for record, offsets in zip(records, cuts, strict=True)
     ]
     predicted = [replace(s, spans=spans) for s, (spans, _) in zip(spelled, matched, strict=True)]
-    aligned = line_up(gold, predicted, contents.name, by_character=False)
     notes = [*shortened(contents.notes), *aligned.notes]
     unmatched = [lost for _, lost in matched]
     if lost_at := [record.place for record, lost in zip(records, unmatched, strict=True) if lost]:
@@ -133,7 +135,7 @@ def _align_mentions(
         if better := better_counting(records, way):
             message += f"; more would fit with {option('offsets', better)}"
         notes.append(Note("unmatched", lost_at[0], message, sum(map(len, unmatched))))
-    return replace(aligned, notes=notes, unmatched=unmatched)
+    return replace(aligned, predicted=predicted, notes=notes, unmatched=unmatched)
 
 
 def _is_same_text(written: str, text: str) -> bool:

@@ -73,11 +73,8 @@ def _characters(mention: Mention, text: str, offsets: Offsets, way: Way) -> Rang
     if not 0 <= first <= last < len(offsets):
         return None
     start, end = offsets[first][0], offsets[last][1]
-    return (
-        (start, end)
-        if squeeze(mention.text or text[start:end]) == squeeze(text[start:end])
-        else None
-    )
+    is_own = not mention.text or squeeze(mention.text) == squeeze(text[start:end])
+    return (start, end) if is_own else None
 
 
 def match_mentions(

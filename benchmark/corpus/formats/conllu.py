@@ -17,11 +17,11 @@ _ITEM = re.compile(r"([^|= ]+)=(.+?)(?=\||$| [^|= ]+=)")
 _ENTITY_KEYS = {"ne", "ner", "name"}
 
 
-def drop_multiword_rows(cells: Cells) -> None:
-    """Ranges (`1-2`) and empty nodes (`1.1`) stand beside the words themselves."""
+def drop_multiword_rows(cells: Cells) -> bool:
+    """Ranges (`1-2`) and empty nodes (`1.1`) stand beside the words themselves. Were there any?"""
     dropped = {at: m for at, row in cells.data.items() if (m := _NOT_A_WORD.fullmatch(row[0]))}
     if not dropped or len(dropped) == len(cells.data):
-        return
+        return False
     ranges, position = [], 0
     for index in cells.order:
         if (found := dropped.get(index)) is None:
@@ -32,6 +32,7 @@ def drop_multiword_rows(cells: Cells) -> None:
     cells.ranges = ranges
     cells.keep([index not in dropped for index in cells.order])
     cells.data = {index: row for index, row in cells.data.items() if index not in dropped}
+    return True
 
 
 def tag_column(cells: Cells, index: int, width: int) -> Column:

@@ -114,7 +114,7 @@ def _from_offsets(
 
 
 def _marked(entry: Entry, schema: Schema) -> tuple[Entry, Marked]:
-    """All of a file is kept until its offsets are understood, so the entry loses what is done."""
+    """A whole file waits until its offsets are understood, so only what is needed is kept."""
     text = entry.get(schema.text)
     has_tokens = schema.token and isinstance(entry.get(schema.token), list)
     tokens = _strings(entry, schema.token) if schema.token and has_tokens else None
@@ -152,12 +152,11 @@ def _strings(entry: Entry, field: Field) -> list[str]:
     return value if kinds == {str} else list(map(str, value))
 
 
-def _parallel(entry: Entry, field: Field, values: list[str], length: int) -> list[str]:
+def _check_length(entry: Entry, field: Field, values: list[str], length: int) -> None:
     if len(values) != length:
         raise BenchError(
             f"{entry.place}: {length} tokens, but {len(values)} values in '{field.name}'."
         )
-    return values
 
 
 def _pos(entry: Entry, schema: Schema, length: int) -> list[list[str]]:
@@ -165,17 +164,20 @@ def _pos(entry: Entry, schema: Schema, length: int) -> list[list[str]]:
         return []
     if entry.get(schema.pos) in (None, "", []):
         return [["_"] * length]
-    return [_parallel(entry, schema.pos, _strings(entry, schema.pos), length)]
+    pos = _strings(entry, schema.pos)
+    _check_length(entry, schema.pos, pos, length)
+    return [pos]
 
 
 def _tagged(entry: Entry, schema: Schema) -> _Row:
-    layers = {field: _strings(entry, field) for field in schema.layers}
-    first = layers[schema.layers[0]]
-    tokens = _tokens(entry, schema.token or schema.text, len(first))
-    tags = [_parallel(entry, field, layers[field], len(tokens)) for field in schema.layers]
+    fields = schema.layers
+    layers = [_strings(entry, field) for field in fields]
+    tokens = _tokens(entry, schema.token or schema.text, len(layers[0]))
+    for field, tags in zip(fields, layers, strict=True):
+        _check_length(entry, field, tags, len(tokens))
     if schema.twin:
-        _check_twin(entry, schema.twin, schema, tokens, first)
-    return _Row(entry, [tokens, *tags, *_pos(entry, schema, len(tokens))])
+        _check_twin(entry, schema.twin, schema, tokens, layers[0])
+    return _Row(entry, [tokens, *layers, *_pos(entry, schema, len(tokens))])
 
 
 def _tokens(entry: Entry, field: Field | None, tag_count: int) -> list[str]:

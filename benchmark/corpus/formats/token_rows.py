@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.body import DOCSTART, comment_key
@@ -67,8 +67,8 @@ def _sentence_bounds(cells: Cells, schema: Schema) -> Bounds:
         rows = enumerate(shape, shape.index(b"t"))
         cells.keep([at % 2 == 0 or kind != _BREAK for at, kind in rows])
         shape = _shape(cells)
-    if schema.id and schema.id.index == 0 and len(schema.breaks) == 1:
-        drop_multiword_rows(cells)
+    is_numbered = schema.id and schema.id.index == 0 and len(schema.breaks) == 1
+    if is_numbered and drop_multiword_rows(cells):
         shape = _shape(cells)
     if cells.comments and (inside := re.search(b"tc+t", shape)):
         position = inside.start() + 1
@@ -102,17 +102,26 @@ def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:
 
 def _changes(numbers: Column, values: Sequence[str], start: int, end: int) -> Iterator[int]:
     """A sentence's number stands on its first row alone, or on each."""
-    numbered = [at for at in range(start, end) if values[at].strip()]
-    steps = [step for step in pairwise(numbered) if values[step[0]] != values[step[1]]]
+    starts, gaps = [], []
+    current, at, numbered, blanks = None, start, 0, 0
+    for value, run in groupby(values[start:end]):
+        size = len(list(run))
+        if not value.strip():
+            blanks += size
+        else:
+            if value != current:
+                starts.append(at)
+                if blanks > (current is None):  # The first row alone may go without.
+                    gaps.append(at - blanks)
+            current, blanks, numbered = value, 0, numbered + size
+        at += size
+    if 2 * numbered > end - start and numbered > len(starts):
+        if gaps:
+            problem = "this row has no sentence number, and may belong to either side. Fill it in."
+            raise first_of_many(f"{numbers.place(gaps[0])}: {problem}", len(gaps) - 1)
+        starts = starts[1:]
     yield start
-    if 2 * len(numbered) <= end - start or len(steps) == len(numbered) - 1:
-        yield from (at for at in numbered[:1] if at > start)
-    elif unclear := [before + 1 for before, at in steps if at > before + 1] + (
-        [start] if numbered[0] > start + 1 else []
-    ):
-        problem = "this row has no sentence number, and may belong to either side. Fill it in."
-        raise first_of_many(f"{numbers.place(min(unclear))}: {problem}", len(unclear) - 1)
-    yield from (at for _, at in steps)
+    yield from (at for at in starts if at > start)
 
 
 def _fit_rows(cells: Cells, width: int) -> None:

@@ -137,14 +137,15 @@ def _pieces(rows: Sequence[_Row], columns: Sequence[int]) -> Iterator[tuple[str,
 def _tag(rows: Sequence[_Row], column: int, key: str, open_spans: set[Any]) -> str:
     """Stacked entities keep all their tags, which are refused if this layer is the one read."""
     spans = {
-        (_ESCAPE.sub(r"\1", label), number or row.line): None
+        number or (label, row.line): _ESCAPE.sub(r"\1", label)
         for row in rows
         if row.cells[column] != "_"
         for label, number in _VALUE.findall(row.cells[column])
     }
     layer, _, feature = key.partition(".")
     tags = [
-        f"{'I' if span in open_spans else 'B'}-{span[0] if feature else layer}" for span in spans
+        f"{'I' if span in open_spans else 'B'}-{label if feature else layer}"
+        for span, label in spans.items()
     ]
     open_spans.clear()
     open_spans.update(spans)

@@ -154,6 +154,14 @@ def test_imported_offsets_count_characters_unless_told_otherwise(write):
         assert read_predictions(path, gold, ["test-1"], options=told).spans == [gold[0].spans]
 
 
+def test_imported_token_offsets_must_count_in_golds_tokens(write):
+    path = write("p.jsonl", [{"tokens": ["Adé", "-", "Òjó"], "entities": [[0, 1, "PER"]]}])
+    with pytest.raises(BenchError, match="has 3 tokens in the predictions and 2 in gold"):
+        read_predictions(
+            path, [Sentence(("Adé-Òjó", "dé"))], ["test-1"], options=ReadOptions(offsets="tokens")
+        )
+
+
 def test_the_option_reaches_the_files_of_an_import(here, write):
     for split in ("train", "test"):
         write(f"corpus/{split}.txt", f"😀 O\nAdé B-PER\n{split} O\n")
