@@ -76,6 +76,15 @@ class Runner:
         make_latest(self.store, records, started)
         return records
 
+    def fit_and_save(self, task: Task) -> JobResult:
+        """Train a task's first fit for its saved files alone. Nothing is scored or stored."""
+        job = replace(self._jobs_of(task)[0], to_tag=[], save=True)
+        report = partial(self.progress or (lambda *_: None), 0, 1)
+        models, tokens = [task.system.model.info], sum(map(len, job.train))
+        with closing(self.execution.open_workers(models, tokens, task.threads)) as workers:
+            ((_, future),) = finished_jobs([(task, job, report)], workers)
+            return future.result()
+
     def _described(self, record: Record, spec: Spec, target: Target) -> Record:
         """A stored run under the name that was asked for, and with today's "F1 novel"."""
         is_older = record.versions.get("nerbench") != version_of("nerbench")

@@ -82,6 +82,8 @@ def find_models(models: object) -> list[ModelEntry]:
 
 
 def find_model(model: object) -> ModelEntry:
+    if isinstance(model, ModelEntry):
+        return model
     if not isinstance(model, str):
         return _from_object(model)
     if is_plugin(model):
