@@ -6,6 +6,8 @@ from .api.data import export as export
 from .api.listing import available as available
 from .api.outside import import_predictions as import_predictions
 from .api.scoring import score as score
+from .api.tagging import Tagger as Tagger
+from .api.tagging import load as load
 from .api.tagging import tag as tag
 from .api.training import curve as curve
 from .api.training import run as run

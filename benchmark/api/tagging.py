@@ -1,30 +1,45 @@
-"""`tag`."""
+"""`tag` and `load`."""
 
+import os
+import re
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
+from typing import Annotated, Any, NamedTuple, Self, TypedDict, Unpack
 
 from benchmark.corpus.formats import stream_untagged
 from benchmark.corpus.formats.untagged import Input, Untagged, split_texts
 from benchmark.corpus.types import Sentence, Span
-from benchmark.experiments.tagger import Tagger, open_tagger
+from benchmark.experiments.tagger import load_tokenizer, open_finder
 from benchmark.options import Device, Encoding, Options
-from benchmark.parameters import Option, command
+from benchmark.parameters import Option, check_values, command, parameters_of
+from benchmark.problems import BenchError
 
-_BATCH_SENTENCES = 2000
-
+_FILE_NAME = re.compile(r"\S+\.(?:txt|text|conllu?|iob2?|tsv|csv|jsonl?|md)", re.IGNORECASE)
 
 SavedModel = Annotated[str | Path, Option("A folder written by --save.", positional=True)]
+Text = Annotated[str | Iterable[str] | Path | None, Option("What to tag.")]
 
 
-class TaggingOptions(TypedDict, total=False):
-    input: Annotated[Input, Option("Raw text, spaced tokens or a column.", default="text")]
-    encoding: Encoding
+class LoadingOptions(TypedDict, total=False):
     device: Device
     trust_code: Annotated[bool, Option("Load a model that holds code or a pickle.", default=False)]
+
+
+class TextOptions(TypedDict, total=False):
+    input: Annotated[
+        Input, Option("A sentence a line, running text, spaced tokens or a column.", default="text")
+    ]
+    encoding: Encoding
+
+
+class TaggingOptions(TextOptions, LoadingOptions, total=False):
+    """What `tag` takes."""
+
+
+_TEXT_OPTIONS = parameters_of(TextOptions)
 
 
 class Entity(NamedTuple):
@@ -38,59 +53,119 @@ class Entity(NamedTuple):
 
 @dataclass(frozen=True)
 class Tagged:
-    """A line of text with the entities found in it."""
+    """A line of text, or a sentence of prose, with the entities found in it."""
 
     line: int
     text: str
     entities: list[Entity]
     sentence: Sentence
     """The tokens, with the entities as spans."""
+    start: int | None = None
+    """For a sentence of prose, its offset in the string or file."""
 
     def as_dict(self) -> dict[str, Any]:
         entities = [entity._asdict() for entity in self.entities]
-        return {"line": self.line, "text": self.text, "entities": entities}
+        start = {} if self.start is None else {"start": self.start}
+        return {"line": self.line, **start, "text": self.text, "entities": entities}
+
+
+class Tagger:
+    """A saved model in memory, as `load` gives it. A plug-in has a process, which `close` ends."""
+
+    def __init__(self, folder: Path, device: str, trust_code: bool) -> None:
+        stack = ExitStack()
+        self._close = weakref.finalize(self, stack.close)
+        self._find = stack.enter_context(open_finder(folder, device, trust_code))
+        self._tokenizer = load_tokenizer(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._close()
+
+    def __call__(self, sentence: str) -> list[Entity]:
+        """The entities of one sentence."""
+        if not isinstance(sentence, str):
+            raise BenchError("A tagger is called with one string. Give anything else to its `tag`.")
+        return [entity for line in self.tag(sentence) for entity in line.entities]
+
+    def tag(self, text: Text, **options: Unpack[TextOptions]) -> Iterator[Tagged]:
+        """As `benchmark.tag`, without loading the model again."""
+        check_values(options, _TEXT_OPTIONS, "option")
+        kind = options.get("input") or "text"
+        if text is None or isinstance(text, Path):
+            batches = stream_untagged(text, self._tokenizer, kind, options.get("encoding"))
+        else:
+            texts = [text] if isinstance(text, str) else text
+            _refuse_file_names(texts)
+            batches = split_texts(texts, self._tokenizer, kind)
+        return (line for batch in batches for line in self._tagged(batch))
+
+    def _tagged(self, batch: list[Untagged]) -> Iterator[Tagged]:
+        if not self._close.alive:
+            raise BenchError("This tagger is closed. Load the model again.")
+        predictions = iter(self._find([one.sentence for one in batch if one.sentence.tokens]))
+        for text, sentence, start in batch:
+            entities, spans = [], []
+            for span, confidence in next(predictions) if sentence.tokens else ():
+                if entity := self._entity(text, sentence, span, confidence):
+                    entities.append(entity)
+                    spans.append(span)
+            tokens = Sentence(sentence.tokens, tuple(spans))
+            yield Tagged(sentence.line, text, entities, tokens, start)
+
+    def _entity(
+        self, text: str, sentence: Sentence, span: Span, confidence: float | None
+    ) -> Entity | None:
+        """None if the span holds nothing but separators."""
+        assert sentence.offsets is not None
+        start, end = sentence.offsets[span.start][0], sentence.offsets[span.end - 1][1]
+        if separators := self._tokenizer.separators:
+            start = end - len(text[start:end].lstrip(separators + " "))
+            end = start + len(text[start:end].rstrip(separators + " "))
+        if start == end:
+            return None
+        return Entity(start, end, span.type, text[start:end], confidence and round(confidence, 4))
+
+
+def _refuse_file_names(texts: Iterable[str]) -> None:
+    """Tagging the name of a file would find nothing, and say nothing."""
+    if isinstance(texts, list | tuple) and texts and all(map(_names_a_file, texts)):
+        raise BenchError(
+            f"'{texts[0]}' looks like the name of a file. To tag a file, give it alone, as "
+            f"pathlib.Path({str(texts[0])!r}). To tag the name itself, put a space after it."
+        )
+
+
+def _names_a_file(text: str | Path) -> bool:
+    return os.path.isfile(text) or bool(_FILE_NAME.fullmatch(str(text)))
 
 
 @command
-def tag(
-    model: SavedModel,
-    text: Annotated[str | Iterable[str] | Path | None, Option("What to tag.")],
-    **options: Unpack[TaggingOptions],
-) -> Iterator[Tagged]:
+def load(model: SavedModel, **options: Unpack[LoadingOptions]) -> Tagger:
+    """Load a saved model once, to tag with many times."""
+    device = Options(options)["device"]
+    return Tagger(Path(model).expanduser(), device, options.get("trust_code", False))
+
+
+@command
+def tag(model: SavedModel, text: Text, **options: Unpack[TaggingOptions]) -> Iterator[Tagged]:
     """Tag text with a saved model, a batch at a time.
 
     A string, or each of several, is tagged as a whole. A `Path`, or None for standard input, is
-    tagged line by line.
+    tagged line by line. With `input="prose"`, either is cut into sentences.
     """
-    folder, kind = Path(model).expanduser(), options.get("input", "text")
-    stack = ExitStack()
-    opened = open_tagger(folder, Options(options)["device"], options.get("trust_code", False))
-    unit, tagger = stack.enter_context(opened)
-    if text is None or isinstance(text, Path):
-        batches = stream_untagged(text, unit, kind, options.get("encoding"))
-    else:
-        found = split_texts([text] if isinstance(text, str) else text, unit, kind, "text")
-        batches = iter(lambda: list(islice(found, _BATCH_SENTENCES)), [])
+    tagger = load(
+        model, device=Options(options)["device"], trust_code=options.get("trust_code", False)
+    )
+    tagged = tagger.tag(text, input=options.get("input", "text"), encoding=options.get("encoding"))
 
     def lines() -> Iterator[Tagged]:
-        with stack:
-            for batch in batches:
-                yield from _tagged(tagger, batch)
+        with tagger:
+            yield from tagged
 
     return lines()
-
-
-def _tagged(tagger: Tagger, batch: list[Untagged]) -> Iterator[Tagged]:
-    with_tokens = [sentence for _, sentence in batch if sentence.tokens]
-    predictions = iter(tagger(with_tokens))
-    for text, sentence in batch:
-        found = next(predictions) if sentence.tokens else ()
-        entities = [_entity(text, sentence, span, confidence) for span, confidence in found]
-        spans = tuple(span for span, _ in found)
-        yield Tagged(sentence.line, text, entities, Sentence(sentence.tokens, spans))
-
-
-def _entity(text: str, sentence: Sentence, span: Span, confidence: float | None) -> Entity:
-    assert sentence.offsets is not None
-    start, end = sentence.offsets[span.start][0], sentence.offsets[span.end - 1][1]
-    return Entity(start, end, span.type, text[start:end], confidence and round(confidence, 4))

@@ -1,5 +1,6 @@
 """`run`, `curve` and `sweep`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,19 +14,19 @@ from benchmark.experiments.planning.systems import find_systems
 from benchmark.experiments.planning.tasks import plan_tasks
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.runner import Runner
-from benchmark.experiments.saving import run_and_save
 from benchmark.experiments.sweeps.plan_file import read_plan
 from benchmark.experiments.sweeps.search import Sweep
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.options import DataDir, ExecutionOptions, Options, RunOptions
-from benchmark.parameters import Names, Option, command
+from benchmark.parameters import Names, Option, command, split_names
 from benchmark.problems import BenchError, unknown
 from benchmark.registry.datasets import find_sources
+from benchmark.registry.entry_points import entries
 from benchmark.reports import paper
 from benchmark.reports.leaderboard import refresh_board
 
 Datasets = Annotated[Names, Option("Datasets or paths, comma-separated.", "NAMES", short="-d")]
-Models = Annotated[object, Option("Models, or file.py:Name.", "NAMES", short="-m")]
+Models = Annotated[object, Option("Models, file.py:Name or a saved folder.", "NAMES", short="-m")]
 Features = Annotated[Names, Option("WIF, WEF, CF or an ablation.", "GROUPS", short="-f")]
 Fractions = Annotated[str | Iterable[float | str], Option("Shares of train.", "SHARES")]
 
@@ -37,14 +38,18 @@ def run(
     features: Features = DEFAULT_GROUP,
     *,
     save: Annotated[str | Path | None, Option("Keep the seed best on dev here.", "DIR")] = None,
+    refit: Annotated[bool, Option("Train the saved model on all labelled data.")] = False,
+    trust_code: Annotated[bool, Option("Load a saved model that holds code or a pickle.")] = False,
     **options: Unpack[RunOptions],
 ) -> Results:
     """Train, score, store and rewrite the leaderboard.
 
-    `model` may also be a class or an object with `fit` and `predict`, or a list of models.
-    `settings` may be a dict.
+    `model` may also be the folder of a saved model, a class or an object with `fit` and `predict`,
+    or a list of models. `settings` may be a dict.
     """
-    return _train(dataset, model, features, [1.0], Options(options), save)
+    if refit and not save:
+        raise BenchError("--refit trains the model that --save keeps. Give --save DIR too.")
+    return _train(dataset, model, features, [1.0], Options(options), save, refit, trust_code)
 
 
 @command
@@ -57,7 +62,25 @@ def curve(
     **options: Unpack[RunOptions],
 ) -> Results:
     """Run on growing shares of train, with plots and a forecast."""
+    if folders := _saved_among(model)[1]:
+        raise BenchError(f"{folders[0]} is trained already, so it has no curve. Use `bench run`.")
     return _train(dataset, model, features, parse_fractions(fractions), Options(options))
+
+
+def _saved_among(models: object) -> tuple[list[object], list[str]]:
+    """The models to train, and the folders of saved ones. A model's name wins over a folder's."""
+    others: list[object] = []
+    folders = []
+    for item in models if isinstance(models, list | tuple) else [models]:
+        if not isinstance(item, str | Path):
+            others.append(item)
+            continue
+        for name in split_names(f"{item}/" if isinstance(item, Path) and item.is_dir() else item):
+            if name not in entries("model") and os.path.isdir(os.path.expanduser(name)):
+                folders.append(name)
+            else:
+                others.append(name)
+    return others, folders
 
 
 def _train(
@@ -67,17 +90,33 @@ def _train(
     fractions: Sequence[float],
     options: Options,
     save: str | Path | None = None,
+    refit: bool = False,
+    trust_code: bool = False,
 ) -> Results:
     runner = Runner(options)
+    models, folders = _saved_among(model)
+    if folders:
+        from benchmark.experiments import saved_runs
+
+        if save or options["train_on"]:
+            raise BenchError(f"{folders[0]} is trained already: leave out --save and --train-on.")
+        models += [saved_runs.entry(folder, options, trust_code) for folder in folders]
+    elif trust_code:
+        raise BenchError("--trust-code is for the folder of a saved model, and --model names none.")
     targets = [Target(source, options) for source in find_sources(dataset, options)]
-    systems = [one for (one,) in find_systems(model, features, options, RowNames(runner.store))]
+    systems = [one for (one,) in find_systems(models, features, options, RowNames(runner.store))]
     tasks = list(plan_tasks(targets, systems, fractions, range(options["seeds"]), runner.execution))
+    if folders:
+        tasks = [saved_runs.checked(task, trust_code) for task in tasks]
     if options["dry_run"]:
         return dry_results(tasks, runner)
     try:
-        records = (
-            run_and_save(runner, tasks, Path(save).expanduser()) if save else runner.run(tasks)
-        )
+        if save:
+            from benchmark.experiments.saving import run_and_save
+
+            records = run_and_save(runner, tasks, Path(save).expanduser(), refit)
+        else:
+            records = runner.run(tasks)
     except BenchError:
         if runner.trained:
             refresh_board(runner.store)

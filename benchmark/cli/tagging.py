@@ -3,7 +3,7 @@
 import json as json_module
 import sys
 from pathlib import Path
-from typing import Annotated, Literal, Unpack
+from typing import Annotated, Any, Literal, Unpack
 
 from benchmark.api import tagging
 from benchmark.corpus.writers import json_line, render
@@ -16,7 +16,7 @@ Format = Literal["view", "jsonl", "conll"]
 @command
 def tag(
     model: tagging.SavedModel,
-    file: Annotated[str, Option("A sentence a line; - is standard input.", positional=True)] = "-",
+    file: Annotated[str, Option("The text; - is standard input.", positional=True)] = "-",
     format: Annotated[Format, Option("A coloured view, JSON Lines or CoNLL.")] = "view",
     json: Annotated[bool, Option("Print one JSON object.")] = False,
     **options: Unpack[tagging.TaggingOptions],
@@ -30,8 +30,17 @@ def tag(
             sys.stdout.write(separator + json_module.dumps(line.as_dict(), ensure_ascii=False))
         sys.stdout.write("]}\n")
     elif format == "view":
-        show_tagged(line.as_dict() for line in lines)
+        show_tagged(map(_on_one_line, lines))
     elif format == "jsonl":
         sys.stdout.writelines(json_line(line.as_dict()) for line in lines)
     else:
         sys.stdout.writelines(render([line.sentence], "conll") for line in lines)
+
+
+def _on_one_line(line: tagging.Tagged) -> dict[str, Any]:
+    """Prose may have been wrapped."""
+    shown = line.as_dict()
+    if "\n" in line.text:
+        for part in (shown, *shown["entities"]):
+            part["text"] = part["text"].replace("\n", " ")
+    return shown

@@ -1,7 +1,7 @@
 """Raw text to tokens that remember where they stood."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any
@@ -16,11 +16,12 @@ _LETTER = r"\p{L}\p{N}_"
 _IN_WORD = rf"[{_LETTER}\p{{M}}\u00ad\u200c\u200d]"
 _JOINT = r"(?:[-‐‑'’]|(?<=\d)[.,:/](?=\d))"
 # Python counts the separators U+001C to U+001F as spaces, and Unicode does not.
-_CHARACTER = r"[^\s\x1c-\x1f]\p{M}*"
+CHARACTER = r"[^\s\x1c-\x1f]\p{M}*"
+UNSPACED = r"[\p{Thai}\p{Lao}\p{Tibetan}\p{Myanmar}\p{Khmer}\p{Hira}\p{Kana}ー\p{Han}\p{Yi}]"
 _PATTERNS = {
-    "token": rf"[{_LETTER}]{_IN_WORD}*(?:{_JOINT}{_IN_WORD}+)*|\.{{2,}}|{_CHARACTER}",
-    "character": _CHARACTER,
-    "unspaced": r"[\p{Thai}\p{Lao}\p{Tibetan}\p{Myanmar}\p{Khmer}\p{Hira}\p{Kana}ー\p{Han}\p{Yi}]",
+    "token": rf"[{_LETTER}]{_IN_WORD}*(?:{_JOINT}{_IN_WORD}+)*|\.{{2,}}|{CHARACTER}",
+    "character": CHARACTER,
+    "unspaced": UNSPACED,
 }
 
 
@@ -48,6 +49,21 @@ def sentence_at(text: str, offsets: Offsets, line: int = 0) -> Sentence:
 def tokenize(text: str, unit: Unit) -> Sentence:
     """Words with their marks, inner hyphens and apostrophes; punctuation stands alone."""
     return sentence_at(text, token_offsets(text, unit))
+
+
+class Tokenizer:
+    """Cuts text to be tagged by the fixed rules, for a model that has learnt none of its own."""
+
+    abbreviations: Collection[str] = ()
+    """Words after which a full stop ends no sentence."""
+    separators = ""
+    """Characters that no entity starts or ends with."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+
+    def offsets(self, texts: Sequence[str]) -> list[Offsets]:
+        return [token_offsets(text, self.unit) for text in texts]
 
 
 def join_tokens(tokens: Sequence[str], unit: Unit) -> tuple[str, Offsets]:

@@ -1,27 +1,61 @@
 """`--save`: the seed that is best on dev, with its annotators and code, as a saved model."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from benchmark import features
 from benchmark.annotators.pos import PosTagger
-from benchmark.corpus.types import digest
+from benchmark.annotators.protocol import Annotator
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.types import Sentence, Span, digest, entity_types
+from benchmark.evaluation.calibration import Calibration
+from benchmark.experiments import refitting, seen
 from benchmark.experiments.planning.tasks import Task
 from benchmark.experiments.runner import Runner
+from benchmark.experiments.tagger import open_finder
+from benchmark.experiments.tokenizer import CorpusTokenizer
 from benchmark.problems import BenchError, log
 from benchmark.store import saved_models
 from benchmark.store.files import Files, read_files
 from benchmark.store.records import Record
 from benchmark.store.secrets import HIDDEN
 
+_ENOUGH_TO_CALIBRATE = 100
 
-def run_and_save(runner: Runner, tasks: Sequence[Task], folder: Path) -> list[Record]:
+
+def run_and_save(runner: Runner, tasks: Sequence[Task], folder: Path, refit: bool) -> list[Record]:
     """Run one system's seeds, and save the one that is best on dev."""
     may_replace = runner.force
-    _check(tasks)
-    saved_models.check_room(folder, [task.specs[0].key for task in tasks], may_replace)
+    _check(tasks, refit)
+    saved_models.check_room(folder, [_key(task, refit) for task in tasks], may_replace)
+    records, task, record, files = _run_for_best(runner, tasks)
+    index, parts = _packed(task, record, files)
+    calibration = _calibration(runner, task, record, index, parts)
+    if refit:
+        task = refitting.on_all_data(task)
+        index, parts = _packed(task, record, runner.fit_and_save(task).saved)
+        index["scores_before_refit"], index["scores"] = index["scores"], {}
+    index |= {"key": _key(task, refit), "refit": refit, "calibration": calibration}
+    train = task.preparation.data.trains[0]
+    parts |= _files_of({saved_models.TOKENIZER: CorpusTokenizer.learn(train, index["unit"])})
+    parts[seen.FILE] = seen.Seen.of(task, refit).to_bytes()
+    saved_models.write(folder, index, parts, may_replace)
+    refitted = f", trained again on all {len(train):,} labelled sentences," if refit else ""
+    log.info("Saved seed %d%s in %s.", task.seed, refitted, folder)
+    return records
+
+
+def _key(task: Task, refit: bool) -> str:
+    return digest([task.specs[0].key, "refit"]) if refit else task.specs[0].key
+
+
+def _run_for_best(
+    runner: Runner, tasks: Sequence[Task]
+) -> tuple[list[Record], Task, Record, Files]:
+    """All records; and the best seed's task, record and model."""
     best: list[tuple[Task, Record, Files]] = []
 
     def keep_if_best(task: Task, record: Record, files: Files) -> None:
@@ -34,9 +68,7 @@ def run_and_save(runner: Runner, tasks: Sequence[Task], folder: Path) -> list[Re
         best.clear()
         runner.force = True
         runner.run([task for task in tasks if task.seed == chosen.seed])
-    _write(folder, *best[0], may_replace)
-    log.info("Saved seed %d in %s.", chosen.seed, folder)
-    return records
+    return records, *best[0]
 
 
 def _merit(record: Record) -> tuple[float, int]:
@@ -44,35 +76,88 @@ def _merit(record: Record) -> tuple[float, int]:
     return record.score("dev").f1 if "dev" in record.scores else 0.0, -record.spec.seed
 
 
-def _check(tasks: Sequence[Task]) -> None:
+def _check(tasks: Sequence[Task], refit: bool) -> None:
     task, model = tasks[0], tasks[0].system.model
-    alone = len({(id(t.system), t.preparation) for t in tasks}) == 1 and len(task.specs) == 1
-    if not alone or task.preparation.options["folds"]:
-        raise BenchError("--save keeps one model: give one dataset and one system, and no --folds.")
+    if len({(id(t.system), t.preparation) for t in tasks}) > 1 or len(task.specs) > 1:
+        raise BenchError("--save keeps one model: give one dataset and one system.")
+    if task.preparation.options["folds"] and not refit:
+        raise BenchError("--save keeps one model, and --folds trains several. Add --refit.")
+    if refit and task.preparation.train_on:
+        raise BenchError("--refit trains on the dataset's own labels, which --train-on forgoes.")
+    if refit and not model.info.trains:
+        raise BenchError(f"--refit: {model.name} learns nothing from labelled data.")
     if model.reference is None:
         raise BenchError("To save your own model, put it in a file and give file.py:Name.")
     if not model.can_save:
         raise BenchError(f"--save needs {model.name}.save(folder) and .load(folder, context).")
 
 
-def _write(folder: Path, task: Task, record: Record, model_files: Files, force: bool) -> None:
+def _calibration(
+    runner: Runner, task: Task, record: Record, index: dict[str, Any], parts: Files
+) -> dict[str, Any] | None:
+    """Fitted on sentences that are not test's, with a model that did not train on them."""
+    preparation, info = task.preparation, task.system.model.info
+    held_out = preparation.targets[0].gold.get("dev") or refitting.dev_of(task)
+    if not info.trains:
+        held_out = held_out or preparation.data.trains[0]
+    elif not held_out:
+        stand_in, held_out = refitting.holding_out(task)
+        if _scored(runner, index, parts, held_out or preparation.data.trains[0]) is None:
+            return None  # No fit is spent on a model that gives no confidences.
+        if held_out:
+            log.info(
+                "There is no dev split, so one more fit holds some of train out, to calibrate."
+            )
+            index, parts = _packed(stand_in, record, runner.fit_and_save(stand_in).saved)
+    found = _scored(runner, index, parts, held_out)
+    if found is None:
+        return None
+    if (count := sum(map(len, found))) < _ENOUGH_TO_CALIBRATE:
+        how = "only roughly" if count else "not"
+        log.warning("Confidences are %s calibrated: %d held-out entities were found.", how, count)
+    if not count:
+        return None
+    return {"weights": Calibration.fit(held_out, found)._asdict(), "entities": count}
+
+
+def _scored(
+    runner: Runner, index: dict[str, Any], parts: Files, sentences: Sentences
+) -> list[list[tuple[Span, float]]] | None:
+    """What the model finds once it is saved and loaded. None if it gives no confidences."""
+    device = "auto" if runner.execution.cluster else runner.execution.device
+    with tempfile.TemporaryDirectory() as scratch:
+        saved_models.write_draft(Path(scratch), index, parts)
+        with open_finder(Path(scratch), device, trust_code=True) as find:
+            found = find([Sentence(sentence.tokens) for sentence in sentences])
+    scored = [[(span, sure) for span, sure in row if sure is not None] for row in found]
+    return None if any(found) and not any(scored) else scored
+
+
+def _files_of(owners: Mapping[str, Annotator | CorpusTokenizer]) -> dict[str, bytes]:
+    files = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, owner in owners.items():
+            (Path(scratch) / name).mkdir()
+            owner.save(Path(scratch) / name)
+            files |= read_files(Path(scratch) / name)
+    return files
+
+
+def _packed(
+    task: Task, record: Record, model_files: Files
+) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """The index and the parts of a model that can tag tokens."""
     preparation, system = task.preparation, task.system
     annotators = dict(preparation.pipeline.annotators)
     if preparation.pos == "file":  # Raw text comes without POS.
         train, _, _ = next(preparation.inputs(1.0, task.seed))
         annotators = {"pos": PosTagger.train(train, preparation.unit), **annotators}
-    parts = dict(model_files)
-    with tempfile.TemporaryDirectory() as scratch:
-        for kind, annotator in annotators.items():
-            (Path(scratch) / kind).mkdir()
-            annotator.save(Path(scratch) / kind)
-            parts |= read_files(Path(scratch) / kind)
+    parts = {**model_files, **_files_of(annotators)}
     if plugin := system.model.code.plugin:
         for file in plugin.companions(record.opened):
             name = file.relative_to(plugin.folder).as_posix()
             parts[f"{saved_models.CODE}/{name}"] = file.read_bytes()
     index = {
-        "key": record.spec.key,
         "read": digest(sorted(record.opened.values())),
         "model": system.model.reference,
         "plugin": plugin and asdict(plugin),
@@ -80,6 +165,8 @@ def _write(folder: Path, task: Task, record: Record, model_files: Files, force: 
         "settings": {key: value for key, value in system.shown_settings.items() if value != HIDDEN},
         "unit": preparation.unit,
         "diacritics": preparation.options["diacritics"],
+        "types": entity_types(preparation.data.trains[0]) if system.model.info.trains else [],
+        "map": preparation.options.type_map,
         "annotators": list(annotators),
         "versions": {
             "model": system.model.info.version,
@@ -90,6 +177,15 @@ def _write(folder: Path, task: Task, record: Record, model_files: Files, force: 
         "seed": task.seed,
         "scores": {split: record.score(split).as_dict() for split in record.scores},
         "about": record.spec.about,
+        "uses": _uses(task, record),
         "sources": list(preparation.credits),
     }
-    saved_models.write(folder, index, parts, force)
+    return index, parts
+
+
+def _uses(task: Task, record: Record) -> list[str]:
+    """What it learnt from, as a row of any table would name that."""
+    uses, preparation = list(record.spec.resources), task.preparation
+    if task.system.model.info.trains and not preparation.train_on:
+        uses.insert(0, f"trained on {preparation.targets[0].source.name}")
+    return [use for use in uses if use != "without POS"]

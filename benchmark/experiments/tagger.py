@@ -1,28 +1,32 @@
 """A saved model, loaded to tag with: here if it is ours, and else in a process of its own."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 
 from benchmark.annotators.pipeline import Pipeline, annotator_class
-from benchmark.corpus.types import Sentence, Span, Unit
+from benchmark.corpus.tokenize import Tokenizer
+from benchmark.corpus.types import Sentence, Span
+from benchmark.evaluation.calibration import Calibration
 from benchmark.experiments.execution.validation import checked_spans
-from benchmark.models.protocol import Confident, Context, Saveable
+from benchmark.experiments.tokenizer import CorpusTokenizer
+from benchmark.models.protocol import Confident, Context, ModelInfo, Saveable
 from benchmark.problems import BenchError, explained, require_extra
 from benchmark.registry.models import built_in_models, find_model, from_plugin
 from benchmark.registry.plugins import PluginFile
 from benchmark.registry.process import Process
-from benchmark.store.saved_models import CODE, read_index
+from benchmark.store.saved_models import CODE, TOKENIZER, read_index
 
 Found = Sequence[Sequence[tuple[Span, float | None]]]
 """Each sentence's spans, with their confidence if the model gives any."""
-Tagger = Callable[[Sequence[Sentence]], Found]
+Finder = Callable[[Sequence[Sentence]], Found]
 
 
-@contextmanager
-def open_tagger(folder: Path, device: str, trust_code: bool) -> Iterator[tuple[Unit, Tagger]]:
+def trusted_model(folder: Path, trust_code: bool) -> ModelInfo | None:
+    """The folder's model if it is built in. One that would run the folder's code needs trust."""
     with explained(f"Cannot load {folder}."):
         index = read_index(folder)
         ours = None if index["plugin"] else built_in_models().get(index["model"])
@@ -31,16 +35,35 @@ def open_tagger(folder: Path, device: str, trust_code: bool) -> Iterator[tuple[U
             f"{folder} holds code or a pickle, and loading it runs that. "
             "If you trust whoever made it, give --trust-code."
         )
-    if ours:
-        yield index["unit"], _load(folder, device)
+    return ours
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    with explained(f"Cannot load {folder}."):
+        index = read_index(folder)
+        if index["format"] == 1:
+            return Tokenizer(index["unit"])
+        return CorpusTokenizer.load(folder / index["parts"] / TOKENIZER, index["unit"])
+
+
+@contextmanager
+def open_finder(folder: Path, device: str, trust_code: bool) -> Iterator[Finder]:
+    if trusted_model(folder, trust_code):
+        yield load_finder(folder, device)
         return
     with Process() as process:
-        tagger = partial(process.call, _tag_apart, folder.absolute(), device)
-        tagger([])  # A model that cannot be loaded fails now, before any text is read.
-        yield index["unit"], tagger
+        call, lock = partial(process.call, _find_apart, folder.absolute(), device), threading.Lock()
+
+        def find(sentences: Sequence[Sentence]) -> Found:
+            with lock:  # Threads would get each other's answers.
+                return call(sentences)
+
+        find([])  # A model that cannot be loaded fails now, before any text is read.
+        yield find
 
 
-def _load(folder: Path, device: str) -> Tagger:
+def load_finder(folder: Path, device: str, threads: int = 1) -> Finder:
+    """This runs whatever code the folder holds, in this process."""
     with explained(f"Cannot load {folder}."):
         index = read_index(folder)
         parts = folder / index["parts"]
@@ -53,27 +76,30 @@ def _load(folder: Path, device: str) -> Tagger:
         features = {"features": index["features"]} if index["features"] else {}
         model = entry.code.build({**entry.info.settings, **index["settings"], **features})
         assert isinstance(model, Saveable)
-        model.load(parts / "model", Context(index["seed"], index["unit"], device))
+        model.load(parts / "model", Context(index["seed"], index["unit"], device, threads))
         annotators = {
             kind: annotator_class(kind).load(parts / kind) for kind in index["annotators"]
         }
+        fitted = index.get("calibration")
+        calibrated = Calibration(**fitted["weights"]) if fitted else lambda span, sure: sure
     pipeline = Pipeline(index["diacritics"], keeps_pos=False, annotators=annotators)
+    with_confidence = model.predict_with_confidence if isinstance(model, Confident) else None
 
-    def tag(sentences: Sequence[Sentence]) -> Found:
+    def find(sentences: Sequence[Sentence]) -> Found:
         if not sentences:
             return []
         prepared = list(pipeline.prepare(sentences))
-        if isinstance(model, Confident):
-            found = model.predict_with_confidence(prepared)
-            return [[(span, float(confidence)) for span, confidence in row] for row in found]
+        if with_confidence:
+            found = with_confidence(prepared)
+            return [[(span, calibrated(span, float(sure))) for span, sure in row] for row in found]
         spans = checked_spans(model.predict(prepared), prepared, entry.name, "input")
         return [[(span, None) for span in row] for row in spans]
 
-    return tag
+    return find
 
 
-_load_once = cache(_load)
+_load_once = cache(load_finder)
 
 
-def _tag_apart(folder: Path, device: str, sentences: Sequence[Sentence]) -> Found:
+def _find_apart(folder: Path, device: str, sentences: Sequence[Sentence]) -> Found:
     return _load_once(folder, device)(sentences)

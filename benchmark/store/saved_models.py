@@ -10,9 +10,11 @@ from benchmark import features
 from benchmark.problems import BenchError
 from benchmark.store.files import Files, OwnedFiles, check_writable, owned_files
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no tokenizer, calibration or hashes of what the model learnt from."""
 CODE = "code"
 """The part that holds a plug-in's packages."""
+TOKENIZER = "tokenizer"
 
 _INDEX = "bench-model.json"
 _PARTS = "parts-"
@@ -25,7 +27,7 @@ def _index(folder: Path) -> dict[str, Any]:
 def read_index(folder: Path) -> dict[str, Any]:
     if not (index := _index(folder)):
         raise BenchError(f"{folder} holds no model. `bench run --save DIR` makes one.")
-    if index["format"] != FORMAT:
+    if index["format"] not in range(1, FORMAT + 1):
         raise BenchError(f"{folder} was saved by a newer nerbench.")
     if index.get("versions", {}).get("features", "1") != features.VERSION:
         raise BenchError(f"{folder} was saved by a nerbench with other features than this one.")
@@ -39,10 +41,20 @@ def check_room(folder: Path, keys: Sequence[str], force: bool, read: str | None 
         raise BenchError(f"{folder / _INDEX} is not ours, or was edited. Save elsewhere.")
     old = _index(folder)
     if old and not force and (old.get("key") not in keys or read not in (None, old["read"])):
+        made = f"seed {old['seed']}" + (", refitted" if old.get("refit") else "")
         raise BenchError(
-            f"{folder} holds another model, from `{old['command']}` (seed {old['seed']}). "
+            f"{folder} holds another model, from `{old['command']}` ({made}). "
             "Save elsewhere, or give --force to replace it."
         )
+
+
+def write_draft(folder: Path, index: dict[str, Any], parts: Files) -> None:
+    """A model that can be loaded, in a scratch folder."""
+    files = {f"{_PARTS}1/{name}": content for name, content in parts.items()}
+    files[_INDEX] = json.dumps({"format": FORMAT, **index, "parts": f"{_PARTS}1"}).encode()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def write(folder: Path, index: dict[str, Any], parts: Files, force: bool) -> None:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark.corpus.formats import stream_untagged
-from benchmark.corpus.tokenize import token_offsets, tokenize
+from benchmark.corpus.tokenize import Tokenizer, token_offsets, tokenize
 from support import ROOT
 
 
@@ -52,7 +52,9 @@ def test_no_token_crosses_a_cut():
     ],
 )
 def test_streaming(kind, content, last, write):
-    _, (text, sentence) = chain(*stream_untagged(write("a.txt", content), "token", kind))
+    _, (text, sentence, _) = chain(
+        *stream_untagged(write("a.txt", content), Tokenizer("token"), kind)
+    )
     assert (text, sentence.tokens, sentence.line) == last
     assert sentence.offsets[-1][1] == len(text)
 
@@ -60,14 +62,16 @@ def test_streaming(kind, content, last, write):
 def test_standard_input_is_tagged_before_it_ends(monkeypatch):
     data = "ꉢꀒ\n".encode() * 100_000
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-    stream = stream_untagged(None, "character", "text")
+    stream = stream_untagged(None, Tokenizer("character"), "text")
     assert next(stream)[0][1].tokens == ("ꉢ", "ꀒ")
     assert sys.stdin.buffer.tell() < len(data)
 
 
 def test_a_column_sentence_may_span_two_reads(write):
-    batches = list(stream_untagged(write("a.txt", "a O\nbb O\nc O\n\n" * 30_000), "token", "conll"))
-    found = [(text, sentence.line) for batch in batches for text, sentence in batch]
+    batches = list(
+        stream_untagged(write("a.txt", "a O\nbb O\nc O\n\n" * 30_000), Tokenizer("token"), "conll")
+    )
+    found = [(text, sentence.line) for batch in batches for text, sentence, _ in batch]
     assert len(batches[0]) < len(found)
     assert found == [("a bb c", 1 + 4 * n) for n in range(30_000)]
 

@@ -1,70 +1,132 @@
-"""Text to be tagged, a sentence at a time and in constant memory."""
+"""Text to be tagged, a batch at a time and in constant memory."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 from benchmark.corpus import limits
 from benchmark.corpus.diacritics import letters
 from benchmark.corpus.formats.body import DOCSTART
 from benchmark.corpus.formats.delimited import split_line
 from benchmark.corpus.formats.text import STDIN, line_batches, read_pieces
-from benchmark.corpus.tokenize import Offsets, join_tokens, sentence_at, token_offsets
+from benchmark.corpus.tokenize import (
+    Offsets,
+    Tokenizer,
+    join_tokens,
+    nfc,
+    sentence_at,
+    token_offsets,
+)
 from benchmark.corpus.types import Sentence, Unit
 
-Input = Literal["text", "tokens", "conll"]
-Untagged = tuple[str, Sentence]
-"""A sentence, after the text that its offsets count in."""
+Input = Literal["text", "prose", "tokens", "conll"]
 
+_BATCH_SENTENCES = 2000
 _TOKEN = re.compile(r"[^ \t]+")
 _COMMENT = re.compile(r"# +(?:[\w. ]+=|newdoc|newpar)")
 
+_T = TypeVar("_T")
+_Cut = tuple[int, str, Offsets]
+"""A line's number, a text and its tokens."""
+
+
+class Untagged(NamedTuple):
+    text: str
+    """What the sentence's offsets count in."""
+    sentence: Sentence
+    start: int | None = None
+    """For a sentence of prose, its offset in the whole text."""
+
 
 def stream_untagged(
-    path: Path | None, unit: Unit, kind: Input = "text", encoding: str | None = None
+    path: Path | None, tokenizer: Tokenizer, kind: Input = "text", encoding: str | None = None
 ) -> Iterator[list[Untagged]]:
     """A batch for each read, so that a pipe is answered at once. No path is standard input."""
-    name = path or STDIN
+    name, pieces = path or STDIN, read_pieces(path, encoding)
+    if kind == "prose":
+        from benchmark.corpus.prose import split_prose
+
+        for passages in split_prose(pieces, tokenizer.abbreviations):
+            yield _of_prose(passages, tokenizer)
+        return
     pending: list[str] = []
     first = 1
-    for lines in chain(line_batches(read_pieces(path, encoding), name), [[""]]):
+    for lines in chain(line_batches(pieces, name), [[""]]):
         pending += lines
         whole = len(pending)
         if kind == "conll":  # The last sentence may go on in the next read.
             whole = next((n for n in range(whole, 0, -1) if not pending[n - 1].strip(" \t")), 0)
             if len(pending) - whole > 2 * limits.SENTENCE_TOKENS:
                 raise limits.long_sentence(f"{name}:{first + whole}")
-        yield list(split_texts(pending[:whole], unit, kind, name, first))
+        numbered = enumerate(pending[:whole], first)
+        if kind == "conll":
+            yield _checked(_first_column(numbered, tokenizer.unit), kind, name)
+        else:
+            yield _checked(_cut(numbered, tokenizer, kind), kind, name)
         del pending[:whole]
         first += whole
 
 
 def split_texts(
-    texts: Iterable[str], unit: Unit, kind: Input, name: object, first: int = 1
-) -> Iterator[Untagged]:
-    """Lines or strings that are already in memory. Blank ones yield nothing."""
-    lines = enumerate(texts, first)
+    texts: Iterable[str], tokenizer: Tokenizer, kind: Input
+) -> Iterator[list[Untagged]]:
+    """Batches of strings that are already in memory, each of which counts as one line."""
+    lines = enumerate(texts, 1)
+    if kind == "prose":
+        from benchmark.corpus.prose import split_prose
+
+        passages = (
+            (text, line, start)
+            for line, whole in lines
+            for text, _, start in chain(*split_prose([whole], tokenizer.abbreviations))
+        )
+        return (_of_prose(batch, tokenizer) for batch in _batches(passages))
     if kind == "conll":
-        found = _first_column(lines, unit)
+        return (_checked(b, kind, "text") for b in _batches(_first_column(lines, tokenizer.unit)))
+    return (_checked(_cut(batch, tokenizer, kind), kind, "text") for batch in _batches(lines))
+
+
+def _batches(items: Iterator[_T]) -> Iterator[list[_T]]:
+    return iter(lambda: list(islice(items, _BATCH_SENTENCES)), [])
+
+
+def _cut(lines: Iterable[tuple[int, str]], tokenizer: Tokenizer, kind: Input) -> Iterator[_Cut]:
+    """Blank lines yield nothing."""
+    texts = {line: text for line, text in lines if text.strip()}
+    if kind == "text":
+        found = tokenizer.offsets(list(texts.values()))
+    elif tokenizer.unit == "token":
+        found = [tuple(map(re.Match.span, _TOKEN.finditer(text))) for text in texts.values()]
     else:
-        found = ((line, text, _cut(text, unit, kind)) for line, text in lines if text.strip())
+        found = [token_offsets(text, "character") for text in texts.values()]
+    return zip(texts, texts.values(), found, strict=True)
+
+
+def _checked(found: Iterable[_Cut], kind: Input, name: object) -> list[Untagged]:
+    batch = []
     for line, text, offsets in found:
-        if len(offsets) > limits.SENTENCE_TOKENS:
-            raise limits.long_sentence(f"{name}:{line}")
-        yield text, sentence_at(text, offsets, line)
+        if len(offsets) > (most := limits.SENTENCE_TOKENS):
+            if kind != "text":
+                raise limits.long_sentence(f"{name}:{line}")
+            advice = "--input prose cuts it into sentences."
+            raise limits.passed(f"{name}:{line}", "this sentence", most, "tokens", advice)
+        batch.append(Untagged(text, sentence_at(text, offsets, line)))
+    return batch
 
 
-def _cut(text: str, unit: Unit, kind: Input) -> Offsets:
-    if kind == "tokens" and unit == "token":
-        return tuple(map(re.Match.span, _TOKEN.finditer(text)))
-    return token_offsets(text, unit)
+def _of_prose(passages: Sequence[tuple[str, int, int]], tokenizer: Tokenizer) -> list[Untagged]:
+    batch = []
+    found = tokenizer.offsets([text for text, _, _ in passages])
+    for (text, line, start), offsets in zip(passages, found, strict=True):
+        # A script without spaces is wrapped inside its words too.
+        tokens = tuple(nfc("".join(text[a:b].splitlines())) for a, b in offsets)
+        batch.append(Untagged(text, Sentence(tokens, offsets=offsets, line=line), start))
+    return batch
 
 
-def _first_column(
-    lines: Iterable[tuple[int, str]], unit: Unit
-) -> Iterator[tuple[int, str, Offsets]]:
+def _first_column(lines: Iterable[tuple[int, str]], unit: Unit) -> Iterator[_Cut]:
     tokens: list[str] = []
     start = 0
     for line, text in chain(lines, [(0, "")]):
