@@ -24,9 +24,9 @@ _TEMPLATES = parse_templates(
     "hint:starts, hint:ends, hint:inside, hint:starts hint:ends hint:inside, hint:starts word, "
     "hint:ends word, hint:ends@-1 hint:starts, hint:ends hint:starts@1"
 )
-_SETTINGS = ChainSettings(epochs=20, rate=0.3, dropout=0.3, lexical_dropout=0.2)
-_MARGIN = 4
-_FOLDS = 10
+_SETTINGS = ChainSettings(epochs=20, rate=0.3, dropout=0.3, lexical_dropout=0)
+_MARGIN = 2
+_FOLDS = 5
 _LONGEST_HINT = 8
 # Names are made of other letters than words are, so they have labels of their own.
 _WORD, _NAME = "word", "name"

@@ -1,8 +1,8 @@
 """Templates applied to sentences, as arrays of feature numbers."""
 
 import json
-from collections.abc import Iterable, Sequence
-from itertools import chain, count, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, count, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ Numbers = NDArray[np.int64]
 
 UNSEEN = 0
 """The number of every value and feature that training did not see."""
-_BOUNDARY = 1
+BOUNDARY = 1
 _IDENTITIES = {WORD, "lower", "toneless", "bare"}
 
 
@@ -43,17 +43,24 @@ def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
     return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
 
 
-def _is_of_word(template: Template) -> bool:
+def is_of_word(template: Template) -> bool:
     (part, offset), *others = template
-    return not others and offset == 0 and _layer(part) == WORD
+    return not others and offset == 0 and layer_of(part) == WORD
 
 
 def _is_lexical(template: Template) -> bool:
     return any(part in _IDENTITIES and offset == 0 for part, offset in template)
 
 
-def _layer(part: str) -> str:
+def layer_of(part: str) -> str:
     return part if part == POS or part.startswith(HINT_PREFIX) else WORD
+
+
+def layer_values(sentence: Sentence, layer: str) -> Sequence[str]:
+    if layer == WORD:
+        return sentence.tokens
+    found = sentence.pos if layer == POS else sentence.hints.get(layer[len(HINT_PREFIX) :])
+    return found or ("",) * len(sentence)
 
 
 class _Text:
@@ -68,25 +75,18 @@ class _Text:
         self.distinct: dict[str, WordParts] = {}
         self.indexes: dict[str, Numbers] = {}
         for layer in {WORD, *layers}:
-            values = list(chain.from_iterable(self._values(s, layer) for s in sentences))
+            values = list(chain.from_iterable(layer_values(s, layer) for s in sentences))
             numbers = numbered(values, 0)
             self.distinct[layer] = WordParts(numbers)
             self.indexes[layer] = look_up(numbers, values)
 
-    @staticmethod
-    def _values(sentence: Sentence, layer: str) -> Sequence[str]:
-        if layer == WORD:
-            return sentence.tokens
-        found = sentence.pos if layer == POS else sentence.hints.get(layer[len(HINT_PREFIX) :])
-        return found or ("",) * len(sentence)
-
     def values(self, part: str) -> list[Any]:
-        layer = _layer(part)
+        layer = layer_of(part)
         return self.distinct[layer][part if layer == WORD else WORD]
 
     def spread(self, part: str, by_value: Numbers) -> Numbers:
-        by_place = np.full(self.size, _BOUNDARY, np.int64)
-        by_place[self.places] = by_value[self.indexes[_layer(part)]]
+        by_place = np.full(self.size, BOUNDARY, np.int64)
+        by_place[self.places] = by_value[self.indexes[layer_of(part)]]
         return by_place
 
 
@@ -108,6 +108,11 @@ class FeatureEncoder:
     def feature_count(self) -> int:
         return sum(map(self._size, range(len(self.templates))))
 
+    def bases(self) -> Iterator[int]:
+        """What each template's values are numbered after. Each needs only the sizes before it."""
+        sizes = map(self._size, range(len(self.templates) - 1))
+        return accumulate(sizes, initial=self.first - 1)
+
     def _size(self, index: int) -> int:
         if index in self.conjunctions:
             return len(self.conjunctions[index])
@@ -115,30 +120,28 @@ class FeatureEncoder:
 
     def encode(self, sentences: Sequence[Sentence], *, fit: bool = False) -> FeatureArrays:
         parts = dict.fromkeys(part for template in self.templates for part, _ in template)
-        text = _Text(sentences, map(_layer, parts))
+        text = _Text(sentences, map(layer_of, parts))
         by_value = {}
         for part in parts:
             values = text.values(part)
             if part == NGRAMS:
                 values = list(chain.from_iterable(values))
             if fit:
-                self.vocabularies[part] = numbered(values, _BOUNDARY + 1)
+                self.vocabularies[part] = numbered(values, BOUNDARY + 1)
             by_value[part] = look_up(self.vocabularies[part], values)
 
-        in_context = [t for t in self.templates if not _is_of_word(t)]
+        in_context = [t for t in self.templates if not is_of_word(t)]
         by_place = {p: text.spread(p, by_value[p]) for p in {p for t in in_context for p, _ in t}}
         context = np.empty((len(in_context), len(text.places)), np.int32)
         rows = iter(context)
         of_word: list[tuple[Template, Numbers]] = []
-        base = self.first - 1
-        for index, template in enumerate(self.templates):
-            if _is_of_word(template):
+        for index, (template, base) in enumerate(zip(self.templates, self.bases(), strict=True)):
+            if is_of_word(template):
                 numbers = by_value[template[0][0]]
                 of_word.append((template, np.where(numbers, numbers + base, UNSEEN)))
             else:
                 numbers = self._in_context(index, text, by_place, fit)
                 next(rows)[:] = np.where(numbers, numbers + base, UNSEEN)
-            base += self._size(index)
         return FeatureArrays(
             text.indexes[WORD].astype(np.int32),
             *_by_word(of_word, text),
@@ -179,7 +182,7 @@ class FeatureEncoder:
         templates = [tuple((part, offset) for part, offset in t) for t in values["templates"]]
         encoder = cls(templates, values["first"])
         for part, known in values["vocabularies"].items():
-            encoder.vocabularies[part] = numbered(known, _BOUNDARY + 1)
+            encoder.vocabularies[part] = numbered(known, BOUNDARY + 1)
         indexes = [index for index, template in enumerate(templates) if len(template) > 1]
         with np.load(folder / "conjunctions.npz") as arrays:
             encoder.conjunctions = dict(zip(indexes, arrays.values(), strict=True))

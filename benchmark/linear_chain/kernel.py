@@ -90,7 +90,8 @@ class Learner(NamedTuple):
 
 def padded(matrix: ArrayLike, labels: int, fill: float = 0.0) -> Floats:
     values = np.asarray(matrix)
-    result = np.full((len(values), width(labels)), fill, np.float32)
+    result = np.empty((len(values), width(labels)), np.float32)
+    result.fill(fill)
     result[:, : values.shape[1]] = values
     return result
 
@@ -111,7 +112,11 @@ def lattice(allowed: NDArray[np.bool_], longest: int) -> Lattice:
 
 
 def starts_of(lengths: ArrayLike) -> Integers:
-    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+    return np.concatenate(([0], np.add.accumulate(lengths, dtype=np.int64)))
+
+
+def _longest(lengths: ArrayLike) -> int:
+    return int(np.maximum.reduce(lengths, initial=0))
 
 
 def marginals(
@@ -120,7 +125,7 @@ def marginals(
     """Each sentence's log partition, and its sum's gradient by scores and by transitions."""
     labels = len(allowed) - 1
     starts = starts_of(lengths)
-    work = lattice(allowed, int(np.max(lengths, initial=0)))
+    work = lattice(allowed, _longest(lengths))
     result = padded(scores, labels)
     log_partitions = np.zeros(len(starts) - 1)
     counts = np.zeros((labels + 1, labels + 1))
@@ -134,7 +139,7 @@ def best_paths(
     """The label of every token on its sentence's best allowed path."""
     labels = len(allowed) - 1
     steps = padded(np.where(allowed, transitions, -np.inf), labels, -np.inf)
-    best = np.zeros((int(np.max(lengths, initial=0)) + 1, width(labels)), np.float32)
+    best = np.zeros((_longest(lengths) + 1, width(labels)), np.float32)
     paths = np.zeros(len(scores), np.int64)
     _viterbi(padded(scores, labels, -np.inf), starts_of(lengths), steps, best, paths)
     return paths

@@ -1,7 +1,7 @@
 """Spans as BIOES label numbers, for the models that run on the kernel."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +51,7 @@ class SpanLabels:
         path = kernel.best_paths(scores, lengths, transitions, self.allowed)
         marginals = kernel.marginals(scores, lengths, transitions, self.allowed)[1]
         chosen = marginals[np.arange(len(path)), path].clip(max=1).tolist()
-        bounds = pairwise(kernel.starts_of(lengths).tolist())
+        bounds = pairwise(accumulate(lengths, initial=0))
         tagged = zip(names_by_sentence(self.names, path, lengths), bounds, strict=True)
         return [scored_spans(tags, chosen[first:end], "BIOES") for tags, (first, end) in tagged]
 
@@ -60,4 +60,4 @@ def names_by_sentence(
     names: Sequence[str], path: NDArray[np.int64], lengths: Sequence[int]
 ) -> list[tuple[str, ...]]:
     flat = np.array(names, object)[path].tolist()
-    return [tuple(flat[a:b]) for a, b in pairwise(kernel.starts_of(lengths).tolist())]
+    return [tuple(flat[a:b]) for a, b in pairwise(accumulate(lengths, initial=0))]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from benchmark.corpus.types import Sentence
 from benchmark.features.encoder import UNSEEN, FeatureEncoder
 from benchmark.features.groups import Template
+from benchmark.features.small_batches import SmallBatchEncoder
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
 from benchmark.problems import BenchError
@@ -20,6 +21,7 @@ _INITIAL_SQUARES = 0.5
 _ALWAYS_FITS_BYTES = 1 << 30
 _NOISE_BYTES = 1 << 16
 _SENTENCES_BETWEEN_REPORTS = 5000
+_SMALL_BATCH_TOKENS = 500
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,13 @@ class Chain:
 
     def scores(self, sentences: Sequence[Sentence]) -> Floats:
         """A row per token and a column per label."""
-        scores = kernel.feature_scores(self.encoder.encode(sentences), self.weights)
-        return scores[:, : len(self.transitions) - 1]
+        is_small = sum(map(len, sentences)) <= _SMALL_BATCH_TOKENS
+        features = (self._small_batches if is_small else self.encoder).encode(sentences)
+        return kernel.feature_scores(features, self.weights)[:, : len(self.transitions) - 1]
+
+    @cached_property
+    def _small_batches(self) -> SmallBatchEncoder:
+        return SmallBatchEncoder(self.encoder)
 
     def save(self, folder: Path, names: Sequence[str]) -> None:
         """Write the chain, and the `names` of its labels, which `load` gives back."""

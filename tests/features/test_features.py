@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from benchmark.features import groups
 from benchmark.features.encoder import UNSEEN, FeatureEncoder
 from benchmark.features.parts import NGRAMS, PARTS, WordParts
 from benchmark.features.scripts import syllable
+from benchmark.features.small_batches import SmallBatchEncoder
 
 WITH_POS = Sentence(("a",), pos=("X",))
 
@@ -100,3 +103,22 @@ def test_tokens_share_a_number_exactly_where_they_share_a_feature(train, test):
     test_strings = [found for s in test for found in spelled_out(templates, s)]
     for ours, plain in zip(numbered(encoder.encode(test)), test_strings, strict=True):
         assert [len(ours & other) for other in numbers] == [len(plain & o) for o in strings]
+
+
+def in_order(arrays):
+    for word, context in zip(arrays.words, arrays.context, strict=True):
+        own = arrays.word_features[arrays.word_starts[word] : arrays.word_starts[word + 1]]
+        yield [number for number in (*own, *context) if number != UNSEEN]
+
+
+@pytest.mark.parametrize("group", ["CF", "WEF", "word"])
+@given(st.lists(SENTENCES, min_size=1, max_size=3), st.lists(SENTENCES, max_size=3))
+def test_a_small_batch_gets_the_same_features_in_the_same_order(group, train, test):
+    """The order decides how a sum is rounded."""
+    if group == "CF":
+        train, test = ([replace(s, hints={"x": s.pos[::-1]}) for s in one] for one in (train, test))
+    encoder = FeatureEncoder(groups.templates_for(group, "token", train[0]), first=7)
+    encoder.encode(train, fit=True)
+    small = SmallBatchEncoder(encoder)
+    for batch in (test, [*train, Sentence(()), *test]):
+        assert list(in_order(small.encode(batch))) == list(in_order(encoder.encode(batch)))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import plain_crfsuite as plain
 from measure import HERE, bench, middle, python, ratio
+from one_by_one import one_by_one
 from seqeval.metrics import f1_score
 
 import benchmark
@@ -207,6 +208,7 @@ JOBS = [
     command,
     score,
     tag,
+    one_by_one,
     bootstrap,
     transfer,
     scale,
