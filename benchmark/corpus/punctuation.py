@@ -55,13 +55,14 @@ class Punctuation:
             rf"(?<=\d){_any_of(self.between_digits)}(?=\d)"
             rf"|(?!(?<=\d).\d){_any_of(self.between_letters)}"
         )
-        joint = rf"(?!{suffixes}(?!{inside}))(?:{joint})(?<!(?<!{inside}){prefixes})"
+        no_suffix = rf"(?!{suffixes}(?!{inside}))"
+        joint = rf"{no_suffix}(?:{joint})(?<!(?<!{inside}){prefixes})"
         word = rf"{start}{inside}*(?:{joint}{inside}+)*"
         exceptions = _any_of([*self.whole, *self.clitics])
         choices = [
             rf"{start}{inside}*+(?!\S)",  # Most words, at less cost.
             rf"{exceptions}(?:(?<!{inside})|(?!{inside}))",
-            rf"{_any_of(self.before)}{{0,3}}{word}{_any_of(self.after)}{{0,3}}",
+            rf"{_any_of(self.before)}{{0,3}}{word}(?:{no_suffix}{_any_of(self.after)}){{0,3}}",
             "፡፡",
             CHARACTER,
         ]
