@@ -5,13 +5,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
 import regex
 
-from benchmark.corpus.tokenize import CHARACTER, UNSPACED, Offsets
+from benchmark.corpus.tokenize import CHARACTER, Offsets
 
 Tokens = Sequence[Sequence[str]]
 """Each sentence's tokens."""
@@ -39,34 +39,31 @@ class Punctuation:
     """Tokens that those would cut, such as `Dr.`"""
     clitics: list[str] = field(default_factory=list)
     """Tokens that are written onto a word, such as `l'` and `'s`."""
-    unspaced: bool = False
-    """Each letter of a script without spaces stands alone, for a segmenter to join."""
 
-    def offsets(self, text: str) -> Offsets:
-        found = self._pattern.finditer(_folded(text), concurrent=False)
-        return tuple([match.span() for match in found])
+    def offsets(self, texts: Iterable[str]) -> list[Offsets]:
+        find = partial(self._pattern.finditer, concurrent=False)
+        return [tuple([match.span() for match in find(_folded(text))]) for text in texts]
 
     @cached_property
     def _pattern(self) -> Any:
-        start, inside = (f"[{c}--{UNSPACED}]" if self.unspaced else c for c in (_START, _INSIDE))
         prefixes = _any_of(c for c in self.clitics if c[-1] in "-'")
         suffixes = _any_of(c for c in self.clitics if c[0] in "-'")
         joint = (
             rf"(?<=\d){_any_of(self.between_digits)}(?=\d)"
             rf"|(?!(?<=\d).\d){_any_of(self.between_letters)}"
         )
-        no_suffix = rf"(?!{suffixes}(?!{inside}))"
-        joint = rf"{no_suffix}(?:{joint})(?<!(?<!{inside}){prefixes})"
-        word = rf"{start}{inside}*(?:{joint}{inside}+)*"
+        no_suffix = rf"(?!{suffixes}(?!{_INSIDE}))"
+        joint = rf"{no_suffix}(?:{joint})(?<!(?<!{_INSIDE}){prefixes})"
+        word = rf"{_START}{_INSIDE}*(?:{joint}{_INSIDE}+)*"
         exceptions = _any_of([*self.whole, *self.clitics])
         choices = [
-            rf"{start}{inside}*+(?!\S)",  # Most words, at less cost.
-            rf"{exceptions}(?:(?<!{inside})|(?!{inside}))",
+            rf"{_START}{_INSIDE}*+(?!\S)",  # Most words, at less cost.
+            rf"{exceptions}(?:(?<!{_INSIDE})|(?!{_INSIDE}))",
             rf"{_any_of(self.before)}{{0,3}}{word}(?:{no_suffix}{_any_of(self.after)}){{0,3}}",
             "፡፡",
             CHARACTER,
         ]
-        return regex.compile("|".join(choices), regex.V1)
+        return regex.compile("|".join(choices))
 
 
 def _any_of(texts: Iterable[str]) -> str:
@@ -81,14 +78,12 @@ def _folded(text: str) -> str:
     return text
 
 
-def learn_punctuation(sentences: Tokens, unspaced: bool = False) -> Punctuation:
+def learn_punctuation(sentences: Tokens) -> Punctuation:
     folded = {token: _folded(token) for token in set(chain.from_iterable(sentences))}
     sentences = [[folded[token] for token in tokens] for tokens in sentences]
-    marked = Counter(chain.from_iterable(sentences))
-    for token in list(marked):
-        if not _MARK.search(token) or (unspaced and regex.search(UNSPACED, token)):
-            del marked[token]
-    rules = replace(_by_mark(sentences, marked), clitics=_clitics(marked), unspaced=unspaced)
+    counts = Counter(chain.from_iterable(sentences))
+    marked = Counter({token: count for token, count in counts.items() if _MARK.search(token)})
+    rules = replace(_by_mark(sentences, marked), clitics=_clitics(marked))
     return replace(rules, whole=_cut_wrongly(rules, sentences, marked))
 
 
@@ -145,7 +140,7 @@ def _cut_wrongly(rules: Punctuation, sentences: Tokens, marked: Counter[str]) ->
         token: pieces
         for token, count in marked.most_common()
         if count >= _FEWEST_USES and token == token.strip()
-        if len(pieces := tuple(token[a:b] for a, b in rules.offsets(token))) > 1
+        if len(pieces := tuple(token[a:b] for a, b in rules.offsets([token])[0])) > 1
     }
     lengths = defaultdict(set)
     for pieces in cut.values():

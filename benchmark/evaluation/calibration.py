@@ -1,6 +1,7 @@
 """A model's own confidence in an entity, turned into the chance that the entity is right."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -8,27 +9,21 @@ from benchmark.corpus.types import Sentence, Span
 
 _CERTAIN = 1 - 1e-6
 _LEAST_SLOPE = 0.05
-_PRIOR = 1.0
-"""The pull towards no change, which matters only with few entities."""
 
 
-def _inputs(span: Span, confidence: float) -> tuple[float, float, float]:
+def _log_odds(confidence: float) -> float:
     chance = min(max(confidence, 1 - _CERTAIN), _CERTAIN)
-    return math.log(chance / (1 - chance)), math.log(span.end - span.start), 1.0
+    return math.log(chance / (1 - chance))
 
 
 class Calibration(NamedTuple):
-    """Platt scaling: the weights of a logistic regression."""
+    """Platt scaling: a straight line in log odds, which keeps the entities' order."""
 
-    log_odds: float
-    log_tokens: float
+    slope: float
     bias: float
 
-    def __call__(self, span: Span, confidence: float) -> float:
-        odds, tokens, _ = _inputs(span, confidence)
-        return (
-            1 + math.tanh((self.log_odds * odds + self.log_tokens * tokens + self.bias) / 2)
-        ) / 2
+    def __call__(self, confidence: float) -> float:
+        return (1 + math.tanh((self.slope * _log_odds(confidence) + self.bias) / 2)) / 2
 
     @classmethod
     def fit(cls, gold: Sequence[Sentence], found: Sequence[Sequence[tuple[Span, float]]]) -> Self:
@@ -36,16 +31,19 @@ class Calibration(NamedTuple):
         import numpy as np
         from scipy.optimize import minimize
 
-        inputs = np.array([_inputs(*entity) for row in found for entity in row])
-        right = np.array([e in s.spans for s, row in zip(gold, found, strict=True) for e, _ in row])
-        # Platt's targets stop short of 0 and 1, so that a few right entities prove no certainty.
-        targets = np.where(right, 1 - 1 / (right.sum() + 2), 1 / ((~right).sum() + 2))
-        unchanged = np.array([1.0, 0.0, 0.0])
+        entities = [(s, *entity) for s, row in zip(gold, found, strict=True) for entity in row]
+        odds = np.array([_log_odds(confidence) for _, _, confidence in entities])
+        right = np.array([span in sentence.spans for sentence, span, _ in entities])
+        # An article repeats its names, and a model its mistakes with them, so repeats count less.
+        names = [sentence.tokens[span.start : span.end] for sentence, span, _ in entities]
+        weights = np.array(list(map(Counter(names).get, names))) ** -0.5
 
-        def loss(weights: np.ndarray) -> float:
-            scores, change = inputs @ weights, weights - unchanged
-            errors = np.logaddexp(0, scores) - targets * scores
-            return float(errors.sum() + _PRIOR * change @ change / 2)
+        def loss(line: Sequence[float]) -> float:
+            slope, bias = line
+            scores = slope * odds + bias
+            # The pull towards no change keeps a few entities from proving certainty.
+            pull = ((slope - 1) ** 2 + bias**2) / 2
+            return float(weights @ (np.logaddexp(0, scores) - right * scores) + pull)
 
-        bounds = [(_LEAST_SLOPE, None), (None, None), (None, None)]
-        return cls(*minimize(loss, unchanged, bounds=bounds).x.round(4).tolist())
+        best = minimize(loss, [1.0, 0.0], bounds=[(_LEAST_SLOPE, None), (None, None)])
+        return cls(*best.x.round(4).tolist())

@@ -41,7 +41,8 @@ def entry(name: str, options: Options, trust_code: bool) -> ModelEntry:
     """The folder is a file setting, so a run is keyed by its content, which a job can carry."""
     folder = Path(name).expanduser()
     ours, index = trusted_model(folder, trust_code), read_index(folder)
-    require_extra(ours and ours.extra, f"The model in {folder}")
+    extra = ours.extra if ours else None
+    require_extra(extra, f"The model in {folder}")
     uses = ["a saved model", *index.get("uses", [_UNCHECKED])]
     # The types that it was trained on have been renamed once already.
     done = index.get("map", {})
@@ -52,7 +53,7 @@ def entry(name: str, options: Options, trust_code: bool) -> ModelEntry:
         settings={"folder": str(folder), "renamings": json.dumps(type_map)},
         path_settings=("folder",),
         resources=lambda settings: uses,
-        extra=ours.extra if ours else None,
+        extra=extra,
         deterministic=True,
         trains=False,
         accepts=(),

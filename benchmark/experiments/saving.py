@@ -117,7 +117,7 @@ def _calibration(
         log.warning("Confidences are %s calibrated: %d held-out entities were found.", how, count)
     if not count:
         return None
-    return {"weights": Calibration.fit(held_out, found)._asdict(), "entities": count}
+    return {**Calibration.fit(held_out, found)._asdict(), "entities": count}
 
 
 def _scored(
@@ -134,7 +134,7 @@ def _scored(
 
 
 def _files_of(owners: Mapping[str, Annotator | CorpusTokenizer]) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     with tempfile.TemporaryDirectory() as scratch:
         for name, owner in owners.items():
             (Path(scratch) / name).mkdir()

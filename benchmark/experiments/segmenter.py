@@ -1,7 +1,7 @@
 """Where words end in a script without spaces, learnt by the CRF from a word-level corpus."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, chain, pairwise
@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import regex
 
 from benchmark.corpus.schemes import encode
-from benchmark.corpus.tokenize import Offsets
+from benchmark.corpus.tokenize import CHARACTER, UNSPACED, Offsets, is_unspaced, sentence_at
 from benchmark.corpus.types import Sentence, Span
 from benchmark.features.groups import parse_templates
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.chain import Chain, ChainSettings, train_chain
 
+_SPACED = rf"(?!{UNSPACED})[\p{{L}}\p{{M}}]"
+_LETTER = regex.compile(rf"\d+|{_SPACED}(?:(?!(?<=\p{{Ll}})\p{{Lu}}){_SPACED})*|{CHARACTER}")
 _TEMPLATES = parse_templates(
     "present, word, shape, block, word@-2, word@-1, word@1, word@2, shape@-1 shape shape@1, "
     "word@-2 word@-1, word@-1 word, word word@1, word@1 word@2, word@-1 word@1, "
@@ -64,9 +67,8 @@ class Segmenter:
     lexicon: _Lexicon
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence], cut: Callable[[str], Offsets]) -> Self:
-        """`cut` finds the letters of a text."""
-        letters_of = cache(lambda word: [word[a:b] for a, b in cut(word)] or [word])
+    def learn(cls, sentences: Sequence[Sentence]) -> Self:
+        letters_of = cache(lambda word: _LETTER.findall(word) or [word])
         examples = []
         for first, end in pairwise(len(sentences) * n // _FOLDS for n in range(_FOLDS + 1)):
             # With its own words in the lexicon, a sentence would teach that no word is ever new.
@@ -83,11 +85,12 @@ class Segmenter:
         trained = train_chain(examples, gold, _TEMPLATES, _LABELS.allowed, margins, _SETTINGS)
         return cls(trained, _Lexicon(word for sentence in sentences for word in sentence.tokens))
 
-    def word_starts(self, texts: Sequence[Sequence[str]]) -> list[set[int]]:
-        """For each text, given as its letters, the indexes of those that start a word."""
-        scores = self.chain.scores([self.lexicon.hinted(letters) for letters in texts])
-        found = _LABELS.best_spans(scores, list(map(len, texts)), self.chain.transitions)
-        return [{edge for word in words for edge in (word.start, word.end)} for words in found]
+    def offsets(self, texts: Sequence[str]) -> list[Offsets]:
+        places = [tuple([match.span() for match in _LETTER.finditer(text)]) for text in texts]
+        pairs = zip(texts, places, strict=True)
+        scores = self.chain.scores([self.lexicon.hinted(sentence_at(*p).tokens) for p in pairs])
+        found = _LABELS.best_spans(scores, list(map(len, places)), self.chain.transitions)
+        return list(map(_joined, texts, places, found))
 
     def save(self, folder: Path) -> None:
         self.chain.save(folder, _LABELS.types)
@@ -97,3 +100,16 @@ class Segmenter:
     def load(cls, folder: Path) -> Self:
         words = json.loads((folder / _WORDS_FILE).read_bytes())
         return cls(Chain.load(folder)[0], _Lexicon(words))
+
+
+def _joined(text: str, letters: Offsets, found: Sequence[Span]) -> Offsets:
+    """A space always ends a word. A wrapped line does not, unless it stands for a space."""
+    inside = {index for word in found for index in range(word.start + 1, word.end)}
+    words: list[tuple[int, int]] = []
+    for index, (start, end) in enumerate(letters):
+        gap = text[words[-1][1] : start] if index in inside else " "
+        if not gap or (gap in ("\n", "\r\n") and is_unspaced(text[start])):
+            words[-1] = words[-1][0], end
+        else:
+            words.append((start, end))
+    return tuple(words)

@@ -81,7 +81,7 @@ def load_finder(folder: Path, device: str, threads: int = 1) -> Finder:
             kind: annotator_class(kind).load(parts / kind) for kind in index["annotators"]
         }
         fitted = index.get("calibration")
-        calibrated = Calibration(**fitted["weights"]) if fitted else lambda span, sure: sure
+        calibrated = Calibration(fitted["slope"], fitted["bias"]) if fitted else float
     pipeline = Pipeline(index["diacritics"], keeps_pos=False, annotators=annotators)
     with_confidence = model.predict_with_confidence if isinstance(model, Confident) else None
 
@@ -91,7 +91,7 @@ def load_finder(folder: Path, device: str, threads: int = 1) -> Finder:
         prepared = list(pipeline.prepare(sentences))
         if with_confidence:
             found = with_confidence(prepared)
-            return [[(span, calibrated(span, float(sure))) for span, sure in row] for row in found]
+            return [[(span, calibrated(float(sure))) for span, sure in row] for row in found]
         spans = checked_spans(model.predict(prepared), prepared, entry.name, "input")
         return [[(span, None) for span in row] for row in spans]
 

@@ -1,15 +1,14 @@
 """A saved model's tokenizer, which cuts text as the model's corpus was cut."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from benchmark.corpus.prose import learn_abbreviations
 from benchmark.corpus.punctuation import Punctuation, learn_punctuation
-from benchmark.corpus.tokenize import Offsets, Tokenizer, is_unspaced, sentence_at
+from benchmark.corpus.tokenize import Offsets, Tokenizer, is_unspaced
 from benchmark.corpus.types import Sentence, Unit
 
 if TYPE_CHECKING:
@@ -19,45 +18,35 @@ _WORD_SEPARATORS = "፡᛫⸱\u200b"
 _DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 _KEPT_SHARE = 0.2
 """A separator that a corpus has this often for each token is one that its model expects."""
-_SAMPLED_SENTENCES = 500
+_SAMPLED_CHARACTERS = 20_000
 _FILE = "rules.json"
 
 
+@dataclass
 class CorpusTokenizer(Tokenizer):
-    separators = _WORD_SEPARATORS + _DIRECTION_MARKS
+    unit: Unit
+    spaces: str
+    """The separators that count as a space, and so are no token."""
+    words: "Punctuation | Segmenter"
+    abbreviations: Collection[str] = ()
 
-    def __init__(
-        self, unit: Unit, spaces: str, abbreviations: Iterable[str], punctuation: Punctuation
-    ) -> None:
-        """`spaces` are the separators that count as a space, and so are no token."""
-        super().__init__(unit)
-        self.spaces, self.punctuation = spaces, punctuation
-        self.abbreviations = frozenset(abbreviations)
-        self.segmenter: Segmenter | None = None
+    separators = _WORD_SEPARATORS + _DIRECTION_MARKS
 
     @classmethod
     def learn(cls, sentences: Sequence[Sentence], unit: Unit) -> Self:
         tokens = [sentence.tokens for sentence in sentences]
-        counts, size = Counter("".join(map("".join, tokens))), sum(map(len, tokens))
-        spaces = "".join(c for c in cls.separators if counts[c] < _KEPT_SHARE * size)
-        sample = "".join(map("".join, tokens[:: len(tokens) // _SAMPLED_SENTENCES + 1]))
-        unspaced = unit == "token" and is_unspaced(sample)
-        learnt = cls(unit, spaces, learn_abbreviations(tokens), learn_punctuation(tokens, unspaced))
-        if unspaced:
+        text, size = "".join(map("".join, tokens)), sum(map(len, tokens))
+        spaces = "".join(c for c in cls.separators if text.count(c) < _KEPT_SHARE * size)
+        abbreviations = set(learn_abbreviations(tokens))
+        if unit == "token" and is_unspaced(text[:: len(text) // _SAMPLED_CHARACTERS + 1]):
             from benchmark.experiments.segmenter import Segmenter
 
-            learnt.segmenter = Segmenter.learn(sentences, learnt.punctuation.offsets)
-        return learnt
+            return cls(unit, spaces, Segmenter.learn(sentences), abbreviations)
+        return cls(unit, spaces, learn_punctuation(tokens), abbreviations)
 
     def offsets(self, texts: Sequence[str]) -> list[Offsets]:
         texts = list(map(self._spaced, texts))
-        if self.unit == "character":
-            return super().offsets(texts)
-        found = list(map(self.punctuation.offsets, texts))
-        if self.segmenter is None or not any(found):
-            return found
-        letters = [sentence_at(*pair).tokens for pair in zip(texts, found, strict=True)]
-        return list(map(_joined, texts, found, self.segmenter.word_starts(letters)))
+        return super().offsets(texts) if self.unit == "character" else self.words.offsets(texts)
 
     def _spaced(self, text: str) -> str:
         for separator in self.spaces:
@@ -67,36 +56,22 @@ class CorpusTokenizer(Tokenizer):
         return text
 
     def save(self, folder: Path) -> None:
-        rules = {
+        rules: dict[str, object] = {
             "spaces": self.spaces,
             "abbreviations": sorted(self.abbreviations),
-            "punctuation": asdict(self.punctuation),
         }
+        if isinstance(self.words, Punctuation):
+            rules["punctuation"] = asdict(self.words)
+        else:
+            self.words.save(folder)
         (folder / _FILE).write_text(json.dumps(rules), "utf-8")
-        if self.segmenter:
-            self.segmenter.save(folder)
 
     @classmethod
     def load(cls, folder: Path, unit: Unit) -> Self:
         rules = json.loads((folder / _FILE).read_bytes())
-        punctuation = Punctuation(**rules["punctuation"])
-        loaded = cls(unit, rules["spaces"], rules["abbreviations"], punctuation)
-        if punctuation.unspaced:
-            from benchmark.experiments.segmenter import Segmenter
+        spaces, abbreviations = rules["spaces"], set(rules["abbreviations"])
+        if "punctuation" in rules:
+            return cls(unit, spaces, Punctuation(**rules["punctuation"]), abbreviations)
+        from benchmark.experiments.segmenter import Segmenter
 
-            loaded.segmenter = Segmenter.load(folder)
-        return loaded
-
-
-def _joined(text: str, letters: Offsets, word_starts: set[int]) -> Offsets:
-    """A space always ends a word. A wrapped line does not, unless it stands for a space."""
-    words: list[tuple[int, int]] = []
-    for index, (start, end) in enumerate(letters):
-        if words and index not in word_starts:
-            first, last_end = words[-1]
-            is_wrapped = text[last_end:start] in ("\n", "\r\n") and is_unspaced(text[start])
-            if last_end == start or is_wrapped:
-                words[-1] = first, end
-                continue
-        words.append((start, end))
-    return tuple(words)
+        return cls(unit, spaces, Segmenter.load(folder), abbreviations)

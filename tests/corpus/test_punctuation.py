@@ -7,7 +7,7 @@ from benchmark.corpus.punctuation import learn_punctuation
 
 def cut(corpus, text):
     rules = learn_punctuation([sentence.split() for sentence in corpus.split("|")] * 8)
-    return " ".join(text[start:end] for start, end in rules.offsets(text))
+    return " ".join(text[start:end] for start, end in rules.offsets([text])[0])
 
 
 @pytest.mark.parametrize(
@@ -32,11 +32,11 @@ def test_text_is_cut_as_its_corpus_is(corpus, text, tokens):
     assert cut(corpus, text) == tokens
 
 
-ODD = st.text("ab1-'.\\]^ \u0301ก", max_size=6)
+ODD = st.text("ab1-'.\\]^ \u0301", max_size=6)
 
 
-@given(st.lists(st.lists(ODD, min_size=1), max_size=4), ODD | st.text(), st.booleans())
-def test_whatever_the_corpus_tokens_cover_all_but_the_spaces(corpus, text, unspaced):
-    pieces = [text[a:b] for a, b in learn_punctuation(corpus * 8, unspaced).offsets(text)]
+@given(st.lists(st.lists(ODD, min_size=1), max_size=4), ODD | st.text())
+def test_whatever_the_corpus_tokens_cover_all_but_the_spaces(corpus, text):
+    pieces = [text[a:b] for a, b in learn_punctuation(corpus * 8).offsets([text])[0]]
     assert all(pieces)
     assert "".join("".join(pieces).split()) == "".join(text.split())
