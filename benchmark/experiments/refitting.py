@@ -12,7 +12,7 @@ from benchmark.problems import log
 
 def _on(task: Task, train: Sentences) -> Task:
     preparation = replace(task.preparation)
-    preparation.data = replace(task.preparation.data, trains=[train], dev=(), _orders={})
+    preparation.data = replace(task.preparation.data, trains=[train], dev=())
     return replace(task, preparation=preparation)
 
 

@@ -127,8 +127,12 @@ def _scored(
     device = "auto" if runner.execution.cluster else runner.execution.device
     with tempfile.TemporaryDirectory() as scratch:
         saved_models.write_draft(Path(scratch), index, parts)
-        with open_finder(Path(scratch), device, trust_code=True) as find:
-            found = find([Sentence(sentence.tokens) for sentence in sentences])
+        try:
+            with open_finder(Path(scratch), device, trust_code=True) as find:
+                found = find([Sentence(sentence.tokens) for sentence in sentences])
+        except BenchError as error:  # It may need a secret, which is not saved.
+            log.warning("A trial of the saved model failed, so it is not calibrated. %s", error)
+            return None
     scored = [[(span, sure) for span, sure in row if sure is not None] for row in found]
     return None if any(found) and not any(scored) else scored
 

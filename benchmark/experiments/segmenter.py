@@ -28,7 +28,9 @@ _TEMPLATES = parse_templates(
     "hint:ends word, hint:ends@-1 hint:starts, hint:ends hint:starts@1"
 )
 _SETTINGS = ChainSettings(epochs=20, rate=0.3, dropout=0.3, lexical_dropout=0)
-_MARGIN = 2
+_WRONG_COST = 2
+_MISSED_NAME_COST = 4
+"""A name that is cut like other words is mostly lost to the model that comes after."""
 _FOLDS = 5
 _LONGEST_HINT = 8
 # Names are made of other letters than words are, so they have labels of their own.
@@ -81,8 +83,10 @@ class Segmenter:
                 spans = tuple(Span(a, b, _WORD if t == "O" else _NAME) for (a, b), t in tagged)
                 examples.append(lexicon.hinted(list(chain.from_iterable(words)), spans))
         gold = _LABELS.encode(examples)
-        margins = _MARGIN * (1 - np.eye(len(_LABELS), dtype=np.float32))[gold]
-        trained = train_chain(examples, gold, _TEMPLATES, _LABELS.allowed, margins, _SETTINGS)
+        costs = _WRONG_COST * (1 - np.eye(len(_LABELS), dtype=np.float32))
+        of_name = np.array([label.endswith(_NAME) for label in _LABELS.names])
+        costs[np.ix_(of_name, ~of_name)] = _MISSED_NAME_COST
+        trained = train_chain(examples, gold, _TEMPLATES, _LABELS.allowed, costs[gold], _SETTINGS)
         return cls(trained, _Lexicon(word for sentence in sentences for word in sentence.tokens))
 
     def offsets(self, texts: Sequence[str]) -> list[Offsets]:

@@ -85,3 +85,11 @@ def test_a_refit_that_cannot_work_is_refused(corpus, here):
     with pytest.raises(BenchError, match="--train-on"):
         benchmark.run(corpus, train_on="yoruba-sample", save="model", refit=True)
     assert not (here / "results").exists()
+
+
+def test_a_model_that_does_not_load_here_is_saved_with_a_warning(corpus, here, caplog):
+    model = plugin(here / "m.py", MEMORY, load="open('key')")
+    benchmark.run(corpus, model, save="model")
+    assert "trial of the saved model failed" in caplog.text
+    Path("key").touch()
+    assert benchmark.load("model", trust_code=True)("Adé dé")
