@@ -91,6 +91,9 @@ def load_finder(folder: Path, device: str, threads: int = 1) -> Finder:
         prepared = list(pipeline.prepare(sentences))
         if with_confidence:
             found = with_confidence(prepared)
+            if not entry.code.is_ours:
+                for sentence, row in zip(prepared, found, strict=True):
+                    Sentence(sentence.tokens, tuple(span for span, _ in row))  # This checks them.
             return [[(span, calibrated(float(sure))) for span, sure in row] for row in found]
         spans = checked_spans(model.predict(prepared), prepared, entry.name, "input")
         return [[(span, None) for span in row] for row in spans]

@@ -15,6 +15,7 @@ from benchmark.features.encoder import (
     is_of_word,
     layer_of,
     layer_values,
+    numbered,
 )
 from benchmark.features.groups import WINDOW
 from benchmark.features.parts import NGRAMS, WORD, WordParts
@@ -38,7 +39,11 @@ class SmallBatchEncoder:
     def __init__(self, encoder: FeatureEncoder) -> None:
         self._vocabularies, bases = encoder.vocabularies, list(encoder.bases())
         templates = dict(enumerate(encoder.templates))
-        self._of_word = [(t[0][0], bases[i]) for i, t in templates.items() if is_of_word(t)]
+        self._of_word = [
+            (t[0][0], numbered(self._vocabularies[t[0][0]], bases[i] + BOUNDARY + 1))
+            for i, t in templates.items()
+            if is_of_word(t)
+        ]
         in_context = {i: t for i, t in templates.items() if not is_of_word(t)}
         self._parts: dict[str, list[str]] = {WORD: []}
         for part in dict.fromkeys(part for t in in_context.values() for part, _ in t):
@@ -101,17 +106,20 @@ class SmallBatchEncoder:
         return [known[value] for value in values]
 
     def _describe(self, layer: str, parts: WordParts) -> Iterator[_Known]:
-        is_word = layer == WORD
-        columns = [self._numbers(p, parts[p if is_word else WORD]) for p in self._parts[layer]]
-        features: list[list[int]] = [[] for _ in parts[WORD]]
-        for part, base in self._of_word if is_word else ():
-            if part == NGRAMS:
-                for own, grams in zip(features, parts[part], strict=True):
-                    own += [base + number for number in self._numbers(part, grams) if number]
-            else:
-                for own, number in zip(features, self._numbers(part, parts[part]), strict=True):
-                    own.append(number and base + number)
-        return zip(zip(*columns, strict=True) if columns else repeat(()), features, strict=False)
+        if layer != WORD:
+            columns = [_numbers(self._vocabularies[p], parts[WORD]) for p in self._parts[layer]]
+            return zip(zip(*columns, strict=True), repeat(()), strict=False)
+        columns = [_numbers(self._vocabularies[p], parts[p]) for p in self._parts[WORD]]
+        rows = zip(*columns, strict=True) if columns else repeat(())
+        of_word = [
+            map(_numbers, repeat(known), parts[p])
+            if p == NGRAMS
+            else zip(_numbers(known, parts[p]))
+            for p, known in self._of_word
+        ]
+        features = map(tuple, map(chain.from_iterable, zip(*of_word, strict=True)))
+        return zip(rows, features, strict=False)
 
-    def _numbers(self, part: str, values: Sequence[str]) -> Iterator[int]:
-        return map(self._vocabularies[part].get, values, repeat(UNSEEN))
+
+def _numbers(known: dict[str, int], values: Sequence[str]) -> Iterator[int]:
+    return map(known.get, values, repeat(UNSEEN))
