@@ -91,6 +91,9 @@ class Encoder(Annotator):
         name, key = request.options["encoder"], digest([cls.version, cls.material(request).inputs])
         return cls(name, _revision(name), _context(request), VectorCache(key))
 
+    def on(self, device: str) -> Self:
+        return replace(self, context=replace(self.context, device=device))
+
     @cached_property
     def _model(self) -> "FrozenEncoder":
         from benchmark.models.neural.frozen import FrozenEncoder

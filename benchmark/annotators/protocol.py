@@ -71,9 +71,18 @@ class Annotator(ABC):
     def fit(cls, request: Request) -> Self: ...
 
     @classmethod
+    def labelled(cls, request: Request) -> Sentences:
+        """The sentences whose entities it learns from. A saved model is not scored on them."""
+        return ()
+
+    @classmethod
     def lend(cls, request: Request) -> Sentences:
         """The sentences themselves, if it gives other languages or raw text."""
         return ()
+
+    def on(self, device: str) -> Self:
+        """A loaded annotator, as it runs on the device that the user asked for."""
+        return self
 
     @abstractmethod
     def annotate(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:

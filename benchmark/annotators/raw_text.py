@@ -15,7 +15,9 @@ from benchmark.annotators.protocol import Annotator, Material, Request
 from benchmark.corpus import limits
 from benchmark.corpus.download import file_sha256
 from benchmark.corpus.formats import stream_untagged
+from benchmark.corpus.formats.untagged import Untagged
 from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.tokenize import Tokenizer
 from benchmark.corpus.types import Sentence, digest
 from benchmark.problems import BenchError
 
@@ -23,6 +25,7 @@ _OPTION = "--unlabelled"
 _FILE = "words.json"
 _CLUSTERS = (30, 120, 400)
 _HINTS = ("raw-capitals", *(f"raw-cluster{size}" for size in _CLUSTERS))
+_UNSEEN = ("",) * len(_HINTS)
 _MOST_CLUSTERED = 50_000
 _TOKENS_TO_LEND = 200_000
 _LINES_TO_CHECK = 50
@@ -36,13 +39,14 @@ def _path(request: Request) -> Path:
     return path
 
 
-def _lines(request: Request) -> Iterator[tuple[str, Sentence]]:
-    batches = stream_untagged(_path(request), request.unit, "text", request.options["encoding"])
+def _lines(request: Request, tokenizer: Tokenizer) -> Iterator[Untagged]:
+    batches = stream_untagged(_path(request), tokenizer, "text", request.options["encoding"])
     return chain.from_iterable(batches)
 
 
 def _check_start(request: Request) -> None:
-    lines = [text for text, _ in islice(_lines(request), _LINES_TO_CHECK)]
+    start = islice(_lines(request, Tokenizer(request.unit)), _LINES_TO_CHECK)
+    lines = [line.text for line in start]
     if not lines:
         raise BenchError(f"{_OPTION}: {_path(request)} holds no text.")
     if 2 * sum(bool(_TAGGED_LINE.search(line)) for line in lines) > len(lines):
@@ -53,8 +57,12 @@ def _check_start(request: Request) -> None:
 
 
 def _read(request: Request) -> Sentences:
+    """Cut into tokens as the target is."""
+    from benchmark.models.tokenizer import CorpusTokenizer
+
     sentences, tokens, path = [], 0, _path(request)
-    for _, sentence in _lines(request):
+    tokenizer = CorpusTokenizer.learn(request.train_text(), request.unit)
+    for _, sentence, _ in _lines(request, tokenizer):
         if (tokens := tokens + len(sentence)) > limits.FILE_ROWS:
             raise limits.passed(f"{path}:{sentence.line}", "the text", limits.FILE_ROWS, "tokens")
         sentences.append(Sentence(sentence.tokens))
@@ -82,8 +90,9 @@ class RawText(Annotator):
     @classmethod
     def material(cls, request: Request) -> Material:
         _check_start(request)
-        path, held_out = _path(request), digest([s.tokens for s in request.held_out()])
-        inputs = [file_sha256(path), request.unit, request.options["encoding"], held_out]
+        path, texts = _path(request), (request.train_text(), request.held_out())
+        target = digest([[sentence.tokens for sentence in text] for text in texts])
+        inputs = [file_sha256(path), request.unit, request.options["encoding"], target]
         return Material(inputs, f"raw text: {path.name}")
 
     @classmethod
@@ -121,20 +130,15 @@ class RawText(Annotator):
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         plain = plain_forms(chain.from_iterable(sentence.tokens for sentence in sentences))
-        known = {token: self.words.get(form, [""] * len(_HINTS)) for token, form in plain.items()}
-        return [
-            replace(
-                sentence,
-                hints={
-                    **sentence.hints,
-                    **{
-                        name: tuple(known[token][place] for token in sentence.tokens)
-                        for place, name in enumerate(_HINTS)
-                    },
-                },
-            )
-            for sentence in sentences
-        ]
+        tables = {
+            name: {token: self.words.get(form, _UNSEEN)[place] for token, form in plain.items()}
+            for place, name in enumerate(_HINTS)
+        }
+        annotated = []
+        for sentence in sentences:
+            own = {name: tuple(map(of.__getitem__, sentence.tokens)) for name, of in tables.items()}
+            annotated.append(replace(sentence, hints={**sentence.hints, **own}))
+        return annotated
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_text(json.dumps(self.words), "utf-8")

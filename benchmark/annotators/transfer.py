@@ -95,6 +95,13 @@ class Transfer(Annotator):
     @classmethod
     def fit(cls, request: Request) -> Self:
         log.info("Learning from the other corpora, once for %s.", request.name)
+        kept = cls.labelled(request)
+        require_entities(kept, ",".join(request.options["transfer_from"]), _OPTION)
+        unmatched_types(_OPTION, kept, request.name, request.types)
+        return cls.train(change_diacritics(kept, request.options["diacritics"]), request.unit)
+
+    @classmethod
+    def labelled(cls, request: Request) -> Sentences:
         read = [(source, _train_split(source, request)) for source in _sources(request)]
         # The target's train split is barred too, since a point of a curve lacks some of it.
         theirs = [sentence for _, sentences in read for sentence in sentences]
@@ -103,9 +110,7 @@ class Transfer(Annotator):
         for source, sentences in read:
             if not source.from_a_set:  # A set such as masakhaner:all may well hold the target.
                 require_entities([s for s in sentences if id(s) in kept_ids], source.name, _OPTION)
-        require_entities(kept, ",".join(request.options["transfer_from"]), _OPTION)
-        unmatched_types(_OPTION, kept, request.name, request.types)
-        return cls.train(change_diacritics(kept, request.options["diacritics"]), request.unit)
+        return kept
 
     @classmethod
     def lend(cls, request: Request) -> Sentences:

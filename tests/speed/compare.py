@@ -13,6 +13,7 @@ from pathlib import Path
 
 import plain_crfsuite as plain
 from measure import HERE, bench, middle, python, ratio
+from one_by_one import one_by_one
 from seqeval.metrics import f1_score
 
 import benchmark
@@ -235,6 +236,7 @@ JOBS = [
     command,
     score,
     tag,
+    one_by_one,
     bootstrap,
     transfer,
     scale,
