@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
@@ -72,7 +72,7 @@ class NeuralCRF(ABC):
         name = self.settings.embeddings
         return read_vectors(Path(name).expanduser()) if name else None
 
-    def _trained_on_sources(self, vectors: WordVectors | None, context: Context) -> Self:
+    def _trained_on_sources(self, vectors: WordVectors | None, context: Context) -> "NeuralCRF":
         """A model like this one, trained on the other languages alone. All seeds share it."""
         sources, epochs = context.other_languages, self.settings.source_epochs
         source = copy.copy(self)
@@ -81,7 +81,7 @@ class NeuralCRF(ABC):
             self.settings, epochs=epochs, patience=epochs, **_FOR_SOURCES
         )
 
-        def fit() -> Self:
+        def fit() -> NeuralCRF:
             log.info("Training on %s sentences of other languages, once.", f"{len(sources):,}")
             spellings = Spellings(sources, settings.unmarked)
             source.vocabulary = Vocabulary.of_sources(
@@ -92,7 +92,7 @@ class NeuralCRF(ABC):
                 train_network(source.network, source.vocabulary, spellings, (), settings, context)
             return source
 
-        def load(folder: Path) -> Self:
+        def load(folder: Path) -> NeuralCRF:
             source.load(folder, context)
             return source
 
