@@ -1,3 +1,5 @@
+import importlib.util
+
 import pytest
 
 import benchmark
@@ -31,3 +33,16 @@ def test_what_a_plugin_would_ignore_is_refused(corpus, here, line, message):
     (here / "PER.txt").write_text("Adé\n", "utf-8")
     with pytest.raises(BenchError, match=message):
         benchmark.run(corpus, plugin(here / "m.py", SILENT + line), gazetteer="PER.txt")
+
+
+@pytest.mark.parametrize(
+    ("hidden", "model", "encoder", "extra"),
+    [("transformers", "idcnn-crf", "x", "encoder"), ("torch", "ensemble", None, "neural")],
+)
+def test_a_missing_extra_is_named_before_any_work(
+    corpus, here, monkeypatch, hidden, model, encoder, extra
+):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name == hidden else name)
+    with pytest.raises(BenchError, match=f"needs the '{extra}' extra"):
+        benchmark.run(corpus, model, encoder=encoder, device="cpu")
+    assert not (here / "results").exists()

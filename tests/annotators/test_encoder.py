@@ -1,5 +1,4 @@
 import logging
-import pickle
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 
 import benchmark
 from benchmark import BenchError, Context, Sentence
-from benchmark.annotators.vector_cache import LIMIT_VARIABLE, StoredRows, VectorCache
 from support import SILENT, bench, made_up, plugin, write_splits
 
 torch = pytest.importorskip("torch", reason="needs the 'encoder' extra")
@@ -15,7 +13,6 @@ transformers = pytest.importorskip("transformers", reason="needs the 'encoder' e
 
 from tiny_encoders import tiny_encoder  # noqa: E402
 
-from benchmark.experiments.execution import cluster  # noqa: E402
 from benchmark.models.neural import frozen  # noqa: E402
 from benchmark.models.neural.integers import IntegerLinear  # noqa: E402
 from benchmark.models.neural.runtime import arithmetic  # noqa: E402
@@ -132,21 +129,6 @@ def test_an_unknown_script_is_named_also_from_the_cache(here, encoder):
         assert "hardly knows this script" in done.stderr
 
 
-def test_the_files_used_longest_ago_go_first(monkeypatch, cache):
-    def add(name):
-        own = VectorCache(name)
-        own.add([(name,)], np.zeros((1, 500_000), np.float16), [0])
-        return own
-
-    add("a"), add("b")
-    VectorCache("a").find(("a",))
-    monkeypatch.setenv(LIMIT_VARIABLE, "0.0025")
-    assert add("c").trim() == pytest.approx(0.002, abs=1e-5)
-    assert [name for name in "abc" if VectorCache(name).find((name,))] == ["a", "c"]
-    monkeypatch.setenv(LIMIT_VARIABLE, "0")
-    assert add("d").trim() == pytest.approx(0.001, abs=1e-5)
-
-
 def test_a_damaged_file_is_encoded_again(corpus, here, encoder, encoded, cache):
     model = plugin(here / "m.py", SILENT + "    accepts = ['vectors']\n")
     benchmark.run(corpus, model, encoder=encoder)
@@ -154,15 +136,6 @@ def test_a_damaged_file_is_encoded_again(corpus, here, encoder, encoded, cache):
     path.write_bytes(path.read_bytes()[:1000])
     benchmark.run(corpus, model, encoder=encoder, force=True)
     assert len(encoded) == 200
-
-
-def test_a_local_worker_gets_the_place_of_vectors_and_a_cluster_their_values(tmp_path):
-    np.save(tmp_path / "rows.npy", values := np.arange(2000, dtype=np.float16).reshape(4, -1))
-    rows = StoredRows.at(tmp_path / "rows.npy", 1, 3)
-    assert len(pickle.dumps(rows)) < 1000
-    assert b"rows.npy" not in cluster.pickled(rows)
-    for sent in (pickle.dumps(rows), cluster.pickled(rows), pickle.dumps(rows + 0)):
-        assert np.array_equal(pickle.loads(sent), values[1:3])
 
 
 @pytest.mark.parametrize(

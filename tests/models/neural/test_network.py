@@ -14,7 +14,7 @@ import torch
 from benchmark.models.neural.batches import MOST_CELLS, by_length, shuffled_by_length
 from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
 from benchmark.models.neural.inputs import CharacterCNN
-from benchmark.models.neural.layers import Dropout
+from benchmark.models.neural.layers import Dropout, RowConvolution
 from benchmark.models.neural.network import ChainLoss
 from benchmark.models.neural.swapping import EntitySwapper
 from benchmark.models.neural.vocabulary import Vocabulary
@@ -131,3 +131,15 @@ def test_batches_hold_every_sentence_once_and_a_huge_one_alone():
     assert by_length(lengths, 3) == [[0, 5, 4], [3], [2]]
     shuffled = shuffled_by_length(lengths, 2, np.random.RandomState(0))
     assert sorted(itertools.chain(*shuffled)) == [0, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(("rows", "dilation"), [(9, 1), (9, 4), (3, 4), (1, 1)])
+def test_the_convolution_and_its_gradient_are_torchs(rows, dilation):
+    layer, values = RowConvolution(5, 3, dilation), torch.randn(rows, 5, requires_grad=True)
+    weight = layer.weight[:, 0].transpose(1, 2)
+    theirs = torch.conv1d(values.T, weight, layer.bias, padding=dilation, dilation=dilation).T
+    results = [
+        [found, *torch.autograd.grad(found.square().sum(), [values, *layer.parameters()])]
+        for found in (layer(values), theirs)
+    ]
+    torch.testing.assert_close(*results)

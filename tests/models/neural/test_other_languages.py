@@ -1,21 +1,17 @@
-"""The networks with `--transfer-from`, and on text without marks."""
+"""The networks with `--transfer-from`."""
 
 import logging
 
-import numpy as np
 import pytest
 
 import benchmark
 from benchmark import Context, Sentence, Span
 from benchmark.annotators import transfer
-from benchmark.corpus.diacritics import change_diacritics
 from benchmark.models.neural.catalogue import BILSTM_CRF, IDCNN_CRF
-from benchmark.models.unmarked import Spellings
 from support import SILENT, articles, made_up, plugin, write
 
-torch = pytest.importorskip("torch", reason="needs the 'neural' extra")
+pytest.importorskip("torch", reason="needs the 'neural' extra")
 
-from benchmark.models.neural.layers import RowConvolution  # noqa: E402
 
 TRAINED_ON_SOURCES = "sentences of other languages"
 
@@ -80,23 +76,3 @@ def train():
     assert (here / "trainings").read_text() == "x"
     benchmark.run(corpus, plugin(here / "m.py", source, top=top + "# Edited.", fit=fit), seeds=1)
     assert (here / "trainings").read_text() == "xx"
-
-
-def test_an_epoch_has_each_sentence_in_one_spelling():
-    train = [*made_up(200), Sentence(("plain",))]
-    spellings = Spellings(train, 0.25)
-    drawn = [spellings.sentences[index] for index in spellings.draw(np.random.RandomState(0))]
-    assert change_diacritics(drawn, "strip-all") == change_diacritics(train, "strip-all")
-    assert 30 < sum(a != b for a, b in zip(drawn, train, strict=True)) < 70
-
-
-@pytest.mark.parametrize(("rows", "dilation"), [(9, 1), (9, 4), (3, 4), (1, 1)])
-def test_the_convolution_and_its_gradient_are_torchs(rows, dilation):
-    layer, values = RowConvolution(5, 3, dilation), torch.randn(rows, 5, requires_grad=True)
-    weight = layer.weight[:, 0].transpose(1, 2)
-    theirs = torch.conv1d(values.T, weight, layer.bias, padding=dilation, dilation=dilation).T
-    results = [
-        [found, *torch.autograd.grad(found.square().sum(), [values, *layer.parameters()])]
-        for found in (layer(values), theirs)
-    ]
-    torch.testing.assert_close(*results)

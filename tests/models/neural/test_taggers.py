@@ -72,7 +72,7 @@ def test_pos_is_read_only_when_asked_for(pos, learns, fitted, f1):
 
 @pytest.mark.parametrize("diacritics", [True, False])
 def test_diacritic_features_tie_a_word_to_its_bare_form(diacritics, fitted):
-    vocabulary = fitted(epochs=1, diacritics=diacritics).vocabulary
+    vocabulary = fitted(epochs=1, diacritics=diacritics, unmarked=0).vocabulary
     rows = vocabulary.encode([Sentence(("Tunde",))]).rows
     assert rows[0, : vocabulary.bags[0]].any() == diacritics
 

@@ -1,0 +1,35 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from benchmark.annotators.vector_cache import LIMIT_VARIABLE, StoredRows, VectorCache
+
+
+def test_the_files_used_longest_ago_go_first(monkeypatch, tmp_path):
+    monkeypatch.setenv("BENCH_CACHE", str(tmp_path))
+
+    def add(name):
+        own = VectorCache(name)
+        own.add([(name,)], np.zeros((1, 500_000), np.float16), [0])
+        return own
+
+    add("a"), add("b")
+    VectorCache("a").find(("a",))
+    monkeypatch.setenv(LIMIT_VARIABLE, "0.0025")
+    assert add("c").trim() == pytest.approx(0.002, abs=1e-5)
+    assert [name for name in "abc" if VectorCache(name).find((name,))] == ["a", "c"]
+    monkeypatch.setenv(LIMIT_VARIABLE, "0")
+    assert add("d").trim() == pytest.approx(0.001, abs=1e-5)
+
+
+def test_a_local_worker_gets_the_place_of_vectors_and_a_cluster_their_values(tmp_path):
+    pytest.importorskip("distributed", reason="needs the 'cluster' extra")
+    from benchmark.experiments.execution import cluster
+
+    np.save(tmp_path / "rows.npy", values := np.arange(2000, dtype=np.float16).reshape(4, -1))
+    rows = StoredRows.at(tmp_path / "rows.npy", 1, 3)
+    assert len(pickle.dumps(rows)) < 1000
+    assert b"rows.npy" not in cluster.pickled(rows)
+    for sent in (pickle.dumps(rows), cluster.pickled(rows), pickle.dumps(rows + 0)):
+        assert np.array_equal(pickle.loads(sent), values[1:3])
