@@ -6,9 +6,9 @@ import os
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,20 +22,22 @@ _DEFAULT_GIGABYTES = 8
 _ROWS, _INDEX = ".npy", ".json"
 
 
-@cache
-def _mapped(path: Path) -> NDArray[np.float16]:
-    return np.asarray(np.load(path, mmap_mode="r"))
+_mapped: WeakValueDictionary[Path, NDArray[np.float16]] = WeakValueDictionary()
+"""The files of which this process holds rows, perhaps for a job that has yet to start."""
 
 
 class StoredRows(np.ndarray[Any, np.dtype[np.float16]]):
     """Rows of a cached file. Another process of this machine gets their place, not a copy."""
 
     place: tuple[Path, int, int] | None = None
+    whole: NDArray[np.float16]
 
     @classmethod
     def at(cls, path: Path, first: int, end: int) -> "StoredRows":
-        rows = _mapped(path)[first:end].view(cls)
-        rows.place = path, first, end
+        if (whole := _mapped.get(path)) is None:
+            whole = _mapped[path] = np.asarray(np.load(path, mmap_mode="r"))
+        rows = whole[first:end].view(cls)
+        rows.place, rows.whole = (path, first, end), whole
         return rows
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -116,7 +118,7 @@ class VectorCache:
                 files.append((path.stat().st_mtime, path.stat().st_size / 1e9, path))
         total, limit = sum(size for _, size, _ in files), limit_in_gigabytes()
         for _, size, path in sorted(files):
-            if total > limit and path not in self._in_use:
+            if total > limit and path not in self._in_use and path not in _mapped:
                 with suppress(OSError):
                     path.with_suffix(_INDEX).unlink(missing_ok=True)
                     path.unlink()

@@ -20,7 +20,10 @@ def test_the_files_used_longest_ago_go_first(monkeypatch, tmp_path):
     assert add("c").trim() == pytest.approx(0.002, abs=1e-5)
     assert [name for name in "abc" if VectorCache(name).find((name,))] == ["a", "c"]
     monkeypatch.setenv(LIMIT_VARIABLE, "0")
-    assert add("d").trim() == pytest.approx(0.001, abs=1e-5)
+    rows = StoredRows.at(VectorCache("a").find(("a",)).path, 0, 1)
+    assert add("d").trim() == pytest.approx(0.002, abs=1e-5)
+    del rows
+    assert add("e").trim() == pytest.approx(0.001, abs=1e-5)
 
 
 def test_a_local_worker_gets_the_place_of_vectors_and_a_cluster_their_values(tmp_path):

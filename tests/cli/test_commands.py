@@ -41,7 +41,7 @@ def test_json_has_the_promised_keys(corpus):
         ("run -d corpus --diacritics strip", "strip-all"),
         ("run -d corpus --seeds 0", "--seeds"),
         ("run -d corpus --out bad.txt", "not a writable folder"),
-        ("run -d corpus -m lookup --gazetteer bad.txt", "crf and crfsuite"),
+        ("run -d corpus -m lookup --gazetteer bad.txt", "crf, crfsuite"),
         ("run -d missing.csv", "no file or folder"),
         ("run -d bad.txt", "bad.txt:2"),
         ("compare a b -d corpus", "no such table"),
