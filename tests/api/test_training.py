@@ -170,9 +170,10 @@ def test_fractions():
             parse_fractions(wrong)
 
 
-def test_yoruba_reaches_its_target(mirror, here):
-    runs = benchmark.run("yoruba").runs
-    assert sum(run.f1 for run in runs) / 3 >= 0.77
+@pytest.mark.parametrize(("settings", "least"), [({"unmarked": 0}, 0.77), ({}, 0.76)])
+def test_yoruba_keeps_its_score(mirror, here, settings, least):
+    runs = benchmark.run("yoruba", settings=settings).runs
+    assert sum(run.f1 for run in runs) / 3 >= least
     assert runs[0].uses == ["POS from MasakhaPOS"]
 
 

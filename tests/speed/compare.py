@@ -205,7 +205,8 @@ def neural():
     subprocess.run([sys.executable, HERE / "neural.py"], check=True)
 
 
-def fine_tuning(dataset, share_of_an_epoch):
+def fine_tuning(dataset):
+    share_of_an_epoch = os.environ.get("BENCH_EPOCH_SHARE", 1)  # One takes 20 minutes on yoruba.
     return float(python(HERE / "fine_tuning.py", dataset, share_of_an_epoch, CORES).output)
 
 
@@ -219,14 +220,14 @@ def with_encoder(dataset, *options, seeds=1):
 
 def encoder():
     ours, memory = with_encoder("masakhaner:luo", "--model", "idcnn-crf")
-    theirs = fine_tuning("masakhaner:luo", 1)
+    theirs = fine_tuning("masakhaner:luo")
     ratio("idcnn-crf with an encoder, against transformer", ours, theirs, memory)
 
 
 def ensemble():
     options = "--model", "ensemble", "--transfer-from", "masakhaner:all,masakhaner2:all"
     first, further = (with_encoder("yoruba", *options, seeds=seeds) for seeds in (1, 2))
-    theirs = fine_tuning("yoruba", float(os.environ.get("BENCH_EPOCH_SHARE", 1)))
+    theirs = fine_tuning("yoruba")
     ratio("ensemble, first run, against transformer", first[0], theirs, first[1])
     ratio("ensemble, a further seed", further[0], theirs, further[1])
 
