@@ -6,22 +6,16 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
-from benchmark.reports.tables import Block, visible
+from benchmark.api.report import Report
+from benchmark.reports.tables import visible
 
 _PREFIXES = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
 _FIRST_LINE_SECONDS = 10
 _LINE_EVERY_SECONDS = 30
 
-
-class Result(Protocol):
-    def as_dict(self) -> dict[str, Any]: ...
-
-    def blocks(self) -> list[Block]: ...
-
-
-_Result = TypeVar("_Result", bound=Result)
+_Result = TypeVar("_Result", bound=Report)
 
 
 class LogHandler(logging.Handler):

@@ -1,8 +1,9 @@
 """Character-level corpora: telling them from others, and making them from words."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, chain
 
 from benchmark.corpus.diacritics import letters
@@ -17,6 +18,10 @@ def guess_unit(sentences: Sequence[Sentence]) -> Unit:
     tokens = [token for sentence in sample for token in sentence.tokens]
     single = sum(len(token) == 1 or len(letters(token)) == 1 for token in tokens)
     return "character" if single >= _SINGLE_SHARE * len(tokens) else "token"
+
+
+def _place_of_word(locate: Callable[[int], str], starts: Sequence[int], letter: int) -> str:
+    return locate(bisect_right(starts, letter) - 1)
 
 
 def split_characters(sentences: Iterable[Sentence]) -> tuple[Sentence, ...]:
@@ -35,6 +40,7 @@ def split_characters(sentences: Iterable[Sentence]) -> tuple[Sentence, ...]:
             and tuple(pos for pos, word in zip(sentence.pos, words, strict=True) for _ in word),
             group=sentence.group,
             line=sentence.line,
+            locate=sentence.locate and partial(_place_of_word, sentence.locate, starts),
         )
 
     return tuple(map(split, sentences))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -64,6 +64,8 @@ class Sentence:
     vectors: tuple[Vectors, ...] = field(default=(), compare=False, repr=False)
     unmarked_pos: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
     """In training, the POS that a tagger gives the same tokens without their diacritics."""
+    locate: Callable[[int], str] | None = field(default=None, compare=False, repr=False)
+    """Gives a token's place in its file. `places.place_of` reads it; jobs do not carry it."""
 
     def __post_init__(self) -> None:
         if self.pos is not None and len(self.pos) != len(self.tokens):

@@ -1,5 +1,6 @@
 """Reports and tagged text in the terminal."""
 
+import io
 import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -26,6 +27,17 @@ def show(blocks: Iterable[Block]) -> None:
     console = Console()
     if not console.is_terminal:  # A file or a pipe has no width to wrap at.
         console.width = _UNLIMITED
+    _print(blocks, console)
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    written = io.StringIO()
+    plain = Console(file=written, width=_UNLIMITED, color_system=None, force_jupyter=False)
+    _print(blocks, plain)
+    return written.getvalue().rstrip()
+
+
+def _print(blocks: Iterable[Block], console: Console) -> None:
     for block in blocks:
         if isinstance(block, str):
             console.print(_text(block), soft_wrap=True)

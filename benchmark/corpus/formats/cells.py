@@ -65,7 +65,9 @@ class Cells:
         values: list[str | None] = [None] * len(self.rows)
         for index, row in self.data.items():
             values[index] = row[column]
-        return Column(values, self.order, partial(self.place, column=column))
+        # Sentences keep their places, which must not keep all rows in memory.
+        bare = Cells(self.name, self.separator, [], [], self.lines, self.sheet)
+        return Column(values, self.order, partial(bare.place, column=column))
 
     def keep(self, kept: Sequence[bool]) -> None:
         """Take the other positions out, so that their neighbours meet."""

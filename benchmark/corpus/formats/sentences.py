@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import repeat
 
 from benchmark.corpus import limits
@@ -65,15 +66,21 @@ def build(
         decoded.append(spans)
         notes += odd
         allow_iob1 = scheme == "IOB1"
-    groups, offsets = parsed.groups or repeat(None), parsed.offsets or repeat(None)
+    places = [partial(_place, parsed.tokens.place, start) for start, _ in parsed.bounds]
+    origin = parsed.groups or repeat(None), parsed.lines, parsed.offsets or repeat(None)
+    # In the order of the fields: keywords would slow the reading of large files.
+    others = pos, iter(dict, None), *origin, repeat(()), repeat(None), places
     layers = [
-        tuple(map(Sentence, tokens, spans, pos, iter(dict, None), groups, parsed.lines, offsets))
-        for spans in decoded or [[()] * len(tokens)]
+        tuple(map(Sentence, tokens, spans, *others)) for spans in decoded or [[()] * len(tokens)]
     ]
     if len(tokens) == 1 and len(tokens[0]) > _SUSPECT_LENGTH:
         message = "the whole file is one sentence; it may lack sentence breaks"
         notes.append(Note("one-sentence", parsed.tokens.place(parsed.bounds[0][0]), message))
     return Built(layers, allow_iob1, parsed.notes + notes, parsed)
+
+
+def _place(in_file: Callable[[int], str], start: int, token: int) -> str:
+    return in_file(start + token)
 
 
 def refuse_lone_tokens(built: Built) -> None:

@@ -100,7 +100,7 @@ def _run(job: Job, context: Context, scratch: Path) -> JobResult:
         for split, sentences in by_split.items():
             output = model.predict(list(sentences))
             found[split] = checked_spans(output, sentences, job.code.name, split)
-            if split == "test":
+            if len(found) == 1:  # Details are about the first split, which is test if that is one.
                 details.append(fit_to_show(context.details, secrets_in(job.settings)))
         spans.append(found)
     saved = {}
