@@ -1,0 +1,60 @@
+"""Which sentences are most worth annotating: those whose words a model is least sure of."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import numpy as np
+
+from benchmark.corpus.types import Sentence
+from benchmark.linear_chain import kernel
+from benchmark.linear_chain.kernel import Floats
+from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.mixing import Opinion
+
+VERSION = "1"
+"""Part of the key of every run on chosen sentences: raise it when the choice changes."""
+
+_SHARPNESS = 1.0
+_EXTRA_TOKENS = 3  # What opening a sentence costs an annotator, whatever its length.
+_DISCOUNT = 0.3
+_LEAST_DOUBT = 0.1
+
+
+def doubts(opinion: Opinion, labels: SpanLabels, sentences: Sequence[Sentence]) -> Floats:
+    """For the tokens of all sentences, end to end, the chance that the likeliest label is wrong."""
+    lengths = [len(sentence) for sentence in sentences]
+    scores, transitions = (part * np.float32(_SHARPNESS) for part in opinion)
+    marginals = kernel.marginals(scores, lengths, transitions, labels.allowed)[1]
+    found: Floats = 1 - marginals.max(axis=1).clip(max=1)
+    return found
+
+
+def most_doubtful(sentences: Sequence[Sentence], doubt: Floats) -> Iterator[tuple[int, float]]:
+    """Each sentence's index and worth, the best first. Take as many as are needed.
+
+    A sentence is worth its doubt for each token to read. A doubtful word counts for less each
+    time that it has been picked, since its label will then be known.
+    """
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    words = np.array([numbers[token] for s in sentences for token in s.tokens], np.int64)
+    starts = kernel.starts_of([len(sentence) for sentence in sentences]).tolist()
+    weights = np.ones(len(numbers))
+
+    def worth(index: int) -> float:
+        tokens = slice(starts[index], starts[index + 1])
+        total = (doubt[tokens] * weights[words[tokens]]).sum()
+        return float(total) / (len(sentences[index]) + _EXTRA_TOKENS)
+
+    # Worth only ever falls, so only the sentence on top needs to be valued again.
+    waiting = [(-worth(index), index) for index in range(len(sentences))]
+    heapq.heapify(waiting)
+    while waiting:
+        before, index = heapq.heappop(waiting)
+        if (now := worth(index)) < -before:
+            heapq.heappush(waiting, (-now, index))
+            continue
+        yield index, now
+        tokens = slice(starts[index], starts[index + 1])
+        weights[words[tokens][doubt[tokens] > _LEAST_DOUBT]] *= _DISCOUNT
