@@ -7,7 +7,7 @@ from .pins import pinned
 _ROOT = "UniversalNER/UNER_Chinese-GSDSIMP/1f0307599dece7b83f4cba90ce9b63ef37a7b162"
 
 UNER_ZH = Dataset(
-    description="Universal NER Chinese Wikipedia text, character-level",
+    description="Universal NER Chinese Wikipedia text, by character",
     language="zho",
     unit="character",
     licence="CC BY-SA 4.0",

@@ -11,7 +11,7 @@ _ROOT = "hltcoe/golden-horse/7a73c08e45ed94312af4ef2d97cc35a47d029e99"
 _POSITION = re.compile(r"(?<=.)[0-9]+$")
 
 WEIBO = Dataset(
-    description="Chinese social media, character-level",
+    description="Chinese social media, by character",
     language="zho",
     unit="character",
     licence="CC BY-SA 3.0 (annotations)",

@@ -3,7 +3,7 @@
 from benchmark.corpus.dataset import Dataset
 
 YNNER = Dataset(
-    description="Yi, character-level; not included, so give your copy with --data-dir",
+    description="Yi, by character; not included, so give your copy with --data-dir",
     language="iii",
     unit="character",
     licence="your copy's",

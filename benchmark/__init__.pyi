@@ -1,6 +1,8 @@
 from .api.analysis import compare as compare
 from .api.analysis import errors as errors
 from .api.board import leaderboard as leaderboard
+from .api.building_blocks import model as model
+from .api.building_blocks import read_corpus as read_corpus
 from .api.data import check as check
 from .api.data import export as export
 from .api.listing import available as available
@@ -13,7 +15,6 @@ from .api.training import curve as curve
 from .api.training import run as run
 from .api.training import sweep as sweep
 from .corpus.dataset import Dataset as Dataset
-from .corpus.formats import read_corpus as read_corpus
 from .corpus.types import Corpus as Corpus
 from .corpus.types import Sentence as Sentence
 from .corpus.types import Span as Span

@@ -3,20 +3,26 @@
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
 from benchmark.corpus.diacritics import Diacritics
 from benchmark.corpus.formats import ReadOptions
-from benchmark.corpus.formats.schema import Counting
+from benchmark.corpus.formats.schema import DEFAULTS, Counting
+from benchmark.corpus.objects import InMemory, names_of
 from benchmark.corpus.splitting import BY_SENTENCE
-from benchmark.corpus.types import Unit
+from benchmark.corpus.types import Corpus, Unit
 from benchmark.parameters import Names, Option, flag, parameters_of, split_names
-from benchmark.problems import BenchError
+from benchmark.problems import BenchError, unknown
 
 DEFAULT_OUT = "results"
+SELECTIONS = ("random", "uncertain")
 
 Pos = Literal["file", "predict", "none"]
+Datasets = Names | Corpus | Mapping[str, Any] | Iterable[Any]
+"""Names and paths, or Python objects: a `Corpus`, sentences, or a `datasets.DatasetDict`."""
+Numbers = str | float | Iterable[float | str]
 GivenSettings = Mapping[str, Any] | Iterable[str] | None
 Progress = Callable[[int, int, float], None]
 
@@ -38,8 +44,21 @@ def _path(given: str | Path) -> str:
     return str(Path(given))
 
 
-def _list_of_names(text: str, placeholder: str, **more: Any) -> Option:
-    return Option(text, placeholder, (), "row", split_names, **more)
+def dataset_names(given: Datasets, reading: ReadOptions = DEFAULTS) -> tuple[str, ...]:
+    """Names without repeats. That of a Python object carries its corpus."""
+    names = ([x] if isinstance(x, InMemory) else split_names(x) for x in names_of(given, reading))
+    return tuple(dict.fromkeys(chain.from_iterable(names)))
+
+
+def _ways(given: Names) -> tuple[str, ...]:
+    ways = split_names(given)
+    for way in set(ways).difference(SELECTIONS):
+        raise unknown("value of --select", way, SELECTIONS)
+    return ways
+
+
+def _datasets(text: str, placeholder: str = "DATASETS", **more: Any) -> Option:
+    return Option(text, placeholder, (), "row", dataset_names, **more)
 
 
 Out = Annotated[str | Path, Option("The folder of results.", "DIR", DEFAULT_OUT)]
@@ -100,8 +119,9 @@ class PreparationOptions(TableOptions, total=False):
         Diacritics | None, Option("Change the marks of all text.", default="keep", changes="row")
     ]
     test_diacritics: Annotated[Diacritics | None, Option("The same for test alone.", changes="row")]
-    train_on: Annotated[
-        Names | None, _list_of_names("Train on each of these instead (zero-shot).", "DATASETS")
+    train_on: Annotated[Datasets | None, _datasets("Train on each of these instead (zero-shot).")]
+    add_train: Annotated[
+        Datasets | None, _datasets("More labelled data, for train alone.", "FILE", repeats=True)
     ]
 
 
@@ -109,12 +129,19 @@ class InputOptions(PreparationOptions, total=False):
     """All that a model gets. An annotator is listed here, by the option that switches it on."""
 
     transfer_from: Annotated[
-        Names | None,
-        _list_of_names("Also learn from these corpora.", "DATASETS", annotator="transfer:Transfer"),
+        Datasets | None, _datasets("Also learn from these corpora.", annotator="transfer:Transfer")
     ]
     gazetteer: Annotated[
         Names | None,
-        _list_of_names("A list of names.", "FILE", annotator="gazetteer:Gazetteer", repeats=True),
+        Option(
+            "A list of names.",
+            "FILE",
+            (),
+            "row",
+            split_names,
+            annotator="gazetteer:Gazetteer",
+            repeats=True,
+        ),
     ]
     unlabelled: Annotated[
         str | Path | None,
@@ -144,10 +171,38 @@ class StudyOptions(InputOptions, total=False):
     seeds: Annotated[int, Option("The number of seeds.", "N", 3)]
     settings: Annotated[
         GivenSettings,
-        Option("A model's setting.", "[MODEL.]KEY=VALUE", flag="--set", repeats=True),
+        Option(
+            "A model's setting. Several numbers, as in epochs=4,8, are searched on dev.",
+            "[MODEL.]KEY=VALUE",
+            flag="--set",
+            repeats=True,
+        ),
     ]
     name: Annotated[str | None, Option("The system's name on the board.", "NAME")]
     threads: Annotated[int, Option("Threads for each neural run.", "N", 1)]
+    split: Annotated[
+        Literal["test", "dev"],
+        Option("With dev, test is not scored, and the board is left alone.", default="test"),
+    ]
+
+
+class PointOptions(TypedDict, total=False):
+    """The training sentences at the points of a curve."""
+
+    fractions: Annotated[
+        Numbers | None, Option("Shares of train. Default: 30,40,...,100.", "SHARES")
+    ]
+    sizes: Annotated[Numbers | None, Option("Or numbers of sentences: 100,200,all.", "SIZES")]
+    select: Annotated[
+        Names | None,
+        Option(
+            "How sentences are chosen. Shares then count tokens, and start at 5.",
+            ",".join(SELECTIONS),
+            (),
+            "row",
+            _ways,
+        ),
+    ]
 
 
 class ExecutionOptions(TypedDict, total=False):
@@ -165,11 +220,15 @@ class ExecutionOptions(TypedDict, total=False):
 
 
 class RunOptions(StudyOptions, ExecutionOptions, total=False):
+    """What `run` takes."""
+
+
+class CurveOptions(PointOptions, RunOptions, total=False):
     """Every shared option."""
 
 
-DECLARED = parameters_of(RunOptions)
-_OF_INPUTS = parameters_of(InputOptions)
+DECLARED = parameters_of(CurveOptions)
+_DESCRIBING = [*parameters_of(InputOptions), "select", "split"]
 
 
 class Options(dict[str, Any]):
@@ -179,11 +238,17 @@ class Options(dict[str, Any]):
         for name, (_, _, option, default) in DECLARED.items():
             if (value := given.get(name)) is None:
                 value = default
-            self[name] = option.parse(value) if option.parse and value != default else value
+            self[name] = option.parse(value) if option.parse and value is not default else value
         if self["test_diacritics"] == self["diacritics"]:
             self["test_diacritics"] = None
-        if self["train_on"] and (self["transfer_from"] or self["folds"]):
-            raise BenchError("--train-on cannot be combined with --transfer-from or --folds.")
+        if self["train_on"] and (self["transfer_from"] or self["add_train"] or self["folds"]):
+            raise BenchError(
+                "--train-on cannot be combined with --transfer-from, --add-train or --folds."
+            )
+        if self["split"] == "dev" and (self["folds"] or self["test_diacritics"]):
+            raise BenchError(
+                "--split dev scores no test, so leave out --folds and --test-diacritics."
+            )
 
     def but(self, **changes: Any) -> "Options":
         return Options(self | changes)
@@ -198,11 +263,11 @@ class Options(dict[str, Any]):
         return dict(pair.split("=", 1) for pair in self["map"])
 
     def changed(self) -> dict[str, Any]:
-        """The options of a model's input that are off their defaults, as JSON values."""
+        """The options that describe a run and are off their defaults, as JSON values."""
         return {
             name: ",".join(self[name]) if isinstance(self[name], tuple) else self[name]
-            for name, parameter in _OF_INPUTS.items()
-            if self[name] != parameter.default
+            for name in _DESCRIBING
+            if self[name] != DECLARED[name].default
         }
 
     def labels(self, changes: Literal["table", "row"]) -> dict[str, str]:

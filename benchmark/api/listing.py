@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
+from benchmark.api.report import Report
 from benchmark.corpus.dataset import DatasetFamily
 from benchmark.experiments.sweeps.plan_file import BUNDLED
 from benchmark.features.groups import GROUPS, NAMED_PARTS
@@ -16,8 +17,16 @@ Entry = dict[str, Any]
 Kind = Annotated[str | None, Option("datasets, models, features or plans.", positional=True)]
 
 
-class Available(dict[str, list[Entry]]):
+class Available(Report, dict[str, list[Entry]]):
     """Entries by kind: `datasets`, `models`, `features` and `plans`."""
+
+    @property
+    def rows(self) -> list[Entry]:
+        return [
+            {"kind": kind, **{key: _cell(value) for key, value in entry.items()}}
+            for kind, entries in self.items()
+            for entry in entries
+        ]
 
     def as_dict(self) -> dict[str, Any]:
         return dict(self)
@@ -88,7 +97,10 @@ def _plans() -> list[Entry]:
 
 @command
 def available(kind: Kind = None) -> Available:
-    """List datasets, models, features and plans."""
+    """List datasets, models, features and plans.
+
+    Example: bench list models
+    """
     kinds: dict[str, Callable[[], list[Entry]]] = {
         "datasets": lambda: _registered("dataset", _dataset),
         "models": lambda: _registered("model", _model),

@@ -38,7 +38,10 @@ def import_predictions(
     out: Out = DEFAULT_OUT,
     **options: Unpack[TableOptions],
 ) -> Results:
-    """Put an outside system's predictions on the board."""
+    """Put an outside system's predictions on the board.
+
+    Example: bench import seed0.txt seed1.txt --dataset yoruba --name my-model
+    """
     store, table, columns = Store(out), Options(options), None
     if "pred" in (table["columns"] or ""):  # Else it is all about the dataset's own files.
         columns, table["columns"] = table["columns"], None

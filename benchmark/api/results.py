@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmark.api.report import Report
 from benchmark.experiments.planning.tasks import Task
 from benchmark.experiments.runner import Runner
 from benchmark.reports import rankings, zero_shot
-from benchmark.reports.board import sections_of
-from benchmark.reports.curves import curve_table
+from benchmark.reports.board import Row, Section, load_board, sections_of
+from benchmark.reports.curves import curve_tables
+from benchmark.reports.dev_runs import dev_tables
 from benchmark.reports.leaderboard import refresh_board
 from benchmark.reports.summaries import summaries
 from benchmark.reports.tables import MEASURES, Block, Table, percent
@@ -22,7 +24,7 @@ _MOST_TABLES_IN_FULL = 3
 
 @dataclass(frozen=True)
 class Run:
-    """One system's scores on test, from 0 to 1, for one seed. After a dry run they are None."""
+    """One system's scores, from 0 to 1, for one seed. After a dry run they are None."""
 
     dataset: str
     system: str
@@ -40,15 +42,20 @@ class Run:
     by_type: dict[str, dict[str, float]] = field(default_factory=dict)
     uses: Sequence[str] = ()
     details: dict[str, Any] = field(default_factory=dict)
+    train_tokens: int | None = None
+    split: str = "test"
+    """The split that `precision`, `recall`, `f1` and `by_type` are about."""
 
     @classmethod
     def planned(cls, spec: Spec, cached: bool, train_sentences: int | None, **found: Any) -> "Run":
         names = spec.test_set.dataset, spec.system, spec.model, spec.features
         numbers = spec.fraction, spec.seed, cached, train_sentences
+        found.setdefault("split", _split_of(spec))
         return cls(*names, *numbers, uses=list(spec.resources), **found)
 
     @classmethod
-    def of(cls, record: Record, cached: bool, split: str = "test") -> "Run":
+    def of(cls, record: Record, cached: bool, split: str | None = None) -> "Run":
+        split = split or _split_of(record.spec)
         return cls.planned(
             record.spec,
             cached,
@@ -58,11 +65,22 @@ class Run:
             train_seconds=record.train_seconds,
             by_type={kind: score.as_dict() for kind, score in record.scores[split].items()},
             details=dict(record.details),
+            train_tokens=record.train_tokens,
+            split=split,
         )
 
+    def as_row(self) -> dict[str, Any]:
+        row = {name: value for name, value in vars(self).items() if not isinstance(value, dict)}
+        by_type = {f"f1:{kind}": score["f1"] for kind, score in self.by_type.items()}
+        return row | {"uses": "; ".join(self.uses)} | by_type
 
-@dataclass(frozen=True)
-class Results:
+
+def _split_of(spec: Spec) -> str:
+    return str(spec.options.get("split", "test"))
+
+
+@dataclass(frozen=True, repr=False)
+class Results(Report):
     """The runs of one command, and the files that it wrote."""
 
     runs: list[Run]
@@ -70,9 +88,13 @@ class Results:
     failures: list[dict[str, str]] = field(default_factory=list)
     """A sweep's failed runs: `run` and `error`."""
     search: list[dict[str, Any]] = field(default_factory=list)
-    """A sweep's candidates: `dataset`, `system`, `dev_f1` and `won`."""
+    """A search's candidates: `dataset`, `system`, `dev_f1` and `won`."""
     report: Path | None = None
     tables: Callable[[], list[Block]] = field(default=list, repr=False, compare=False)
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [run.as_row() for run in self.runs]
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -105,8 +127,9 @@ def results_of(records: Sequence[Record], runner: Runner) -> Results:
     runs = [
         Run.of(r, cached=not r.spec.imported and r.spec.key not in runner.trained) for r in records
     ]
-    board, tables = refresh_board(runner.store), partial(tables_of, records, runner.store)
-    return Results(runs, board, _failures(runner), tables=tables)
+    only_dev = runs and all(run.split == "dev" for run in runs)
+    board = None if only_dev else refresh_board(runner.store)
+    return Results(runs, board, _failures(runner), tables=partial(tables_of, records, runner.store))
 
 
 def _failures(runner: Runner) -> list[dict[str, str]]:
@@ -115,21 +138,31 @@ def _failures(runner: Runner) -> list[dict[str, str]]:
 
 def tables_of(records: Sequence[Record], store: Store) -> list[Block]:
     sections = sections_of((record for record in records if record.spec.listed), store)
-    blocks: list[Block] = []
+    blocks: list[Block] = [*dev_tables(r for r in records if _split_of(r.spec) == "dev")]
     for section in sections:
         if section.ranked:
             blocks.append(rankings.ranking(section, brief=True))
         if section.curves:
-            blocks.append(curve_table(section))
+            blocks += curve_tables(section, partial(_other_rows, section, store))
         elif section.ranked and len(sections) <= _MOST_TABLES_IN_FULL:
             blocks.append(rankings.by_type(section))
     matrices = [matrix.table() for matrix in zero_shot.matrices(sections)]
     return [*blocks, *(matrices or summaries(sections))]
 
 
+def _other_rows(section: Section, store: Store) -> list[Row]:
+    """The board's rows for a test set, whichever command made them."""
+    return [row for s in load_board(store) if s.test_set == section.test_set for row in s.rows]
+
+
+def _planned_size(task: Task) -> int | None:
+    subsets = task.preparation.subsets
+    return None if subsets.needs_training else subsets.mean_size(task.fraction, task.seed)
+
+
 def dry_results(tasks: Sequence[Task], runner: Runner) -> Results:
     runs = [
-        Run.planned(spec, runner.is_stored(task), task.preparation.data.mean_size(task.fraction))
+        Run.planned(spec, runner.is_stored(task), _planned_size(task))
         for task in tasks
         for spec in task.specs
     ]

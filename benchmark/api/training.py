@@ -1,23 +1,22 @@
 """`run`, `curve` and `sweep`."""
 
 import os
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Unpack
 
 from benchmark.api.results import Results, dry_results, results_of
 from benchmark.experiments.importing import import_published
-from benchmark.experiments.planning.fractions import parse_fractions
 from benchmark.experiments.planning.naming import RowNames
+from benchmark.experiments.planning.points import CURVE, Points
 from benchmark.experiments.planning.systems import find_systems
-from benchmark.experiments.planning.tasks import plan_tasks
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.runner import Runner
-from benchmark.experiments.sweeps.plan_file import read_plan
+from benchmark.experiments.sweeps.plan_file import Plan, read_plan
 from benchmark.experiments.sweeps.search import Sweep
+from benchmark.experiments.sweeps.study import Study
 from benchmark.features.groups import DEFAULT_GROUP
-from benchmark.options import DataDir, ExecutionOptions, Options, RunOptions
+from benchmark.options import CurveOptions, DataDir, Datasets, ExecutionOptions, Options, RunOptions
 from benchmark.parameters import Names, Option, command, split_names
 from benchmark.problems import BenchError, unknown
 from benchmark.registry.datasets import find_sources
@@ -25,15 +24,22 @@ from benchmark.registry.entry_points import entries
 from benchmark.reports import paper
 from benchmark.reports.leaderboard import refresh_board
 
-Datasets = Annotated[Names, Option("Datasets or paths, comma-separated.", "NAMES", short="-d")]
+Targets = Annotated[Datasets, Option("Datasets or paths, comma-separated.", "NAMES", short="-d")]
 Models = Annotated[object, Option("Models, file.py:Name or a saved folder.", "NAMES", short="-m")]
-Features = Annotated[Names, Option("WIF, WEF, CF or an ablation.", "GROUPS", short="-f")]
-Fractions = Annotated[str | Iterable[float | str], Option("Shares of train.", "SHARES")]
+Features = Annotated[
+    Names,
+    Option(
+        "For the CRFs: WIF (word-internal features, such as spelling), WEF (word-external ones, "
+        "the POS around a word), CF (both combined, and more), or an ablation such as CF-pos.",
+        "GROUPS",
+        short="-f",
+    ),
+]
 
 
 @command
 def run(
-    dataset: Datasets,
+    dataset: Targets,
     model: Models = "crf",
     features: Features = DEFAULT_GROUP,
     *,
@@ -44,27 +50,32 @@ def run(
 ) -> Results:
     """Train, score, store and rewrite the leaderboard.
 
-    `model` may also be the folder of a saved model, a class or an object with `fit` and `predict`,
-    or a list of models. `settings` may be a dict.
+    Example: bench run --dataset yoruba --features CF
+
+    `dataset` may also be a `Corpus` or a `datasets.DatasetDict`. `model` may be the folder of a
+    saved model, a class or an object with `fit` and `predict`, or a list of models. `settings` may
+    be a dict, in which a list is searched on dev.
     """
     if refit and not save:
         raise BenchError("--refit trains the model that --save keeps. Give --save DIR too.")
-    return _train(dataset, model, features, [1.0], Options(options), save, refit, trust_code)
+    return _train(dataset, model, features, Points(), Options(options), save, refit, trust_code)
 
 
 @command
 def curve(
-    dataset: Datasets,
+    dataset: Targets,
     model: Models = "crf",
     features: Features = DEFAULT_GROUP,
-    *,
-    fractions: Fractions = "30,40,50,60,70,80,90,100",
-    **options: Unpack[RunOptions],
+    **options: Unpack[CurveOptions],
 ) -> Results:
-    """Run on growing shares of train, with plots and a forecast."""
+    """Run on growing parts of train, with plots and a forecast.
+
+    Example: bench curve --dataset yoruba --sizes 100,200,500,1000,all
+    """
     if folders := _saved_among(model)[1]:
         raise BenchError(f"{folders[0]} is trained already, so it has no curve. Use `bench run`.")
-    return _train(dataset, model, features, parse_fractions(fractions), Options(options))
+    given = Options(options)
+    return _train(dataset, model, features, Points.asked(given, usual=CURVE), given)
 
 
 def _saved_among(models: object) -> tuple[list[object], list[str]]:
@@ -84,10 +95,10 @@ def _saved_among(models: object) -> tuple[list[object], list[str]]:
 
 
 def _train(
-    dataset: Names,
+    dataset: Datasets,
     model: object,
     features: Names,
-    fractions: Sequence[float],
+    points: Points,
     options: Options,
     save: str | Path | None = None,
     refit: bool = False,
@@ -98,14 +109,17 @@ def _train(
     if folders:
         from benchmark.experiments import saved_runs
 
-        if save or options["train_on"]:
-            raise BenchError(f"{folders[0]} is trained already: leave out --save and --train-on.")
+        if save or options["train_on"] or options["add_train"]:
+            raise BenchError(
+                f"{folders[0]} is trained already: leave out --save, --train-on and --add-train."
+            )
         models += [saved_runs.entry(folder, options, trust_code) for folder in folders]
     elif trust_code:
         raise BenchError("--trust-code is for the folder of a saved model, and --model names none.")
-    targets = [Target(source, options) for source in find_sources(dataset, options)]
-    systems = [one for (one,) in find_systems(models, features, options, RowNames(runner.store))]
-    tasks = list(plan_tasks(targets, systems, fractions, range(options["seeds"]), runner.execution))
+    sources = find_sources(dataset, options)
+    candidates = find_systems(models, features, options, RowNames(runner.store))
+    swept = Sweep([Study(options, sources, candidates, points)], runner)
+    tasks = swept.tasks(search=not options["dry_run"])
     if folders:
         tasks = [saved_runs.checked(task, trust_code) for task in tasks]
     if options["dry_run"]:
@@ -121,21 +135,26 @@ def _train(
         if runner.trained:
             refresh_board(runner.store)
         raise
-    return results_of(records, runner)
+    return replace(results_of(records, runner), search=swept.trials)
 
 
 @command
 def sweep(
-    plan: Annotated[str | Path, Option("A TOML file, or a bundled plan's name.", positional=True)],
+    plan: Annotated[Plan, Option("A TOML file, or a bundled plan's name.", positional=True)],
     *,
     data_dir: DataDir = None,
     seeds: Annotated[int | None, Option("Override the plan's seeds.", "N")] = None,
     **options: Unpack[ExecutionOptions],
 ) -> Results:
-    """Run a whole study from a plan. Failed runs are listed, and the command then exits 1."""
+    """Run a whole study from a plan. Failed runs are listed, and the command then exits 1.
+
+    Example: bench sweep plan.toml --dry-run
+
+    `plan` may also be a dict with a plan's keys.
+    """
     runner = Runner(Options(options), keep_going=True)
     overrides = {key: value for key, value in [("data_dir", data_dir), ("seeds", seeds)] if value}
-    studies, report = read_plan(str(plan), overrides, RowNames(runner.store))
+    studies, report = read_plan(plan, overrides, RowNames(runner.store))
     if report not in (None, paper.NAME):
         raise unknown("report", str(report), [paper.NAME])
     swept = Sweep(studies, runner)

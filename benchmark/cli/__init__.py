@@ -7,10 +7,13 @@ import os
 import pkgutil
 import signal
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
 from benchmark.cli.commands import as_command
+from benchmark.cli.help import GroupedHelp
 from benchmark.cli.output import LogHandler
 from benchmark.problems import BenchError, log
 
@@ -32,6 +35,24 @@ COMMANDS = {
 }
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"nerbench {metadata.version('nerbench')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option(
+    "--version", help="Show the version.", callback=_print_version, is_eager=True
+)
+
+
+def _bench(version: Annotated[bool, _VERSION] = False) -> None:
+    """Benchmark named entity recognition in low-resource languages.
+
+    Start with: bench run --dataset yoruba-sample
+    """
+
+
 def _app(first_word: str) -> typer.Typer:
     """Only the command that is called is imported. The help needs all of them."""
     app = typer.Typer(
@@ -41,9 +62,9 @@ def _app(first_word: str) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    app.callback(help="Benchmark named entity recognition in low-resource languages.")(lambda: None)
+    app.callback()(_bench)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        app.command(name)(as_command(pkgutil.resolve_name(COMMANDS[name])))
+        app.command(name, cls=GroupedHelp)(as_command(pkgutil.resolve_name(COMMANDS[name])))
     return app
 
 

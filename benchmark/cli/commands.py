@@ -29,7 +29,7 @@ def as_command(function: Callable[..., Any]) -> Callable[..., None]:
 
     own = [p for p in ({"json": _JSON} | declared).values() if p.name != "progress"]
     parameters = [_for_typer(p) for p in sorted(own, key=lambda p: p.name == "json")]
-    run.__doc__ = str(function.__doc__).partition("\n\n")[0]
+    run.__doc__ = function.__doc__
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     vars(run)["__signature__"] = inspect.Signature(parameters)
     return run
@@ -45,7 +45,7 @@ def _for_typer(parameter: Parameter) -> inspect.Parameter:
     elif option.repeats:
         kind = list[str] | None
     if option.positional:
-        described = typer.Argument(help=option.help)
+        described = typer.Argument(help=option.help, metavar=option.placeholder or name.upper())
     else:
         spelling = option.flag or flag(name)
         if default is True:

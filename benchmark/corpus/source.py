@@ -19,7 +19,7 @@ class Source:
     name: str
     """As reports show it."""
     reference: str
-    """What `--dataset` takes to find it again."""
+    """What `--dataset` takes to find it again; empty for a Python object."""
     dataset: Dataset
     reading: ReadOptions = field(default_factory=ReadOptions)
     users_map: Mapping[str, str] = field(default_factory=dict)

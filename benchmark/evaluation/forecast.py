@@ -27,13 +27,8 @@ class Forecast:
     f1: float
     interval: tuple[float, float]
     gain: float
-    """The rise from the fitted F1 at the largest fraction that was measured."""
-    gain_interval: tuple[float, float]
-
-    @property
-    def too_noisy(self) -> bool:
-        low, high = self.gain_interval
-        return high - low > _WIDEST_USEFUL_INTERVAL
+    """The rise from the F1 that was measured at the largest fraction."""
+    too_noisy: bool
 
 
 def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Forecast | None:
@@ -64,7 +59,7 @@ def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Fore
         value, low, high = np.clip([np.clip(weights @ centres, *ends), *ends], least, 1).tolist()
         return value, (low, high)
 
-    return Forecast(
-        *summary(y.mean() + slope * future, 1 / len(x) + future**2 / spread, 0.0),
-        *summary(slope * (future - last), (future - last) ** 2 / spread, -1.0),
-    )
+    reached, interval = summary(y.mean() + slope * future, 1 / len(x) + future**2 / spread, 0.0)
+    _, (least, most) = summary(slope * (future - last), (future - last) ** 2 / spread, -1.0)
+    gain = reached - float(y[x.argmax()])
+    return Forecast(reached, interval, gain, too_noisy=most - least > _WIDEST_USEFUL_INTERVAL)

@@ -88,7 +88,11 @@ class Runner:
     def _described(self, record: Record, spec: Spec, target: Target) -> Record:
         """A stored run under the name that was asked for, and with today's "F1 novel"."""
         is_older = record.versions.get("nerbench") != version_of("nerbench")
-        if is_older and record.test_in_train != len(target.test_in_train):
+        if (
+            is_older
+            and "test" in record.scores
+            and record.test_in_train != len(target.test_in_train)
+        ):
             novel = self.store.evaluations(record)["test"].without(target.test_in_train)
             record = replace(record, test_in_train=len(target.test_in_train), novel=novel)
         elif record.file == self.store.path(spec):
@@ -123,7 +127,7 @@ class Runner:
             except BenchError as error:
                 self._fail(training, error)
                 continue
-            size = preparation.data.mean_size(training.task.fraction)
+            size = preparation.subsets.mean_size(training.task.fraction, training.task.seed)
             training.facts = {
                 "train_sentences": size if training.task.system.model.info.trains else 0,
                 "train_tokens": sum(len(s) for job in jobs for s in job.train) // len(jobs),

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmark import features
-from benchmark.annotators.pos import PosTagger
 from benchmark.annotators.protocol import Annotator
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, Span, digest, entity_types
@@ -156,8 +155,7 @@ def _packed(
     preparation, system = task.preparation, task.system
     annotators = dict(preparation.pipeline.annotators)
     if preparation.pos == "file":  # Raw text comes without POS.
-        train, _, _ = next(preparation.inputs(1.0, task.seed))
-        annotators = {"pos": PosTagger.train(train, preparation.unit), **annotators}
+        annotators = {"pos": preparation.pos_tagger, **annotators}
     parts = {**model_files, **_files_of(annotators)}
     if plugin := system.model.code.plugin:
         for file in plugin.companions(record.opened):

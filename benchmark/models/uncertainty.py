@@ -13,9 +13,6 @@ from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.mixing import Opinion
 
-VERSION = "1"
-"""Part of the key of every run on chosen sentences: raise it when the choice changes."""
-
 _SHARPNESS = 1.0
 _EXTRA_TOKENS = 3  # What opening a sentence costs an annotator, whatever its length.
 _DISCOUNT = 0.3

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -10,18 +11,20 @@ from typing import Any
 
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
 from benchmark.corpus.formats import ReadOptions, read_corpus
+from benchmark.corpus.objects import FoundCorpus, InMemory
 from benchmark.corpus.source import Source, read_checked
 from benchmark.corpus.types import Corpus
-from benchmark.options import Options
-from benchmark.parameters import Names, split_names
+from benchmark.options import Datasets, Options, dataset_names
+from benchmark.parameters import Names
 from benchmark.problems import BenchError, printable, unknown
 from benchmark.registry import entry_points
 from benchmark.registry.plugins import PluginFile, is_plugin
 from benchmark.registry.process import call_apart
 
 
-def find_sources(names: Names, options: Options) -> list[Source]:
-    found = chain.from_iterable(_named(name, options.reading) for name in split_names(names))
+def find_sources(given: Datasets, options: Options) -> list[Source]:
+    names = dataset_names(given, options.reading)
+    found = chain.from_iterable(_named(name, options.reading) for name in names)
     sources = list({source.name: source for source in found}.values())
     if not sources:
         raise BenchError("Name at least one dataset. `bench list datasets` shows them.")
@@ -34,9 +37,10 @@ def find_sources(names: Names, options: Options) -> list[Source]:
     return [replace(s, dataset=replace(s.dataset, **stated), **given) for s in sources]
 
 
-def find_source(name: str | Path, options: Options) -> Source:
-    source, *others = find_sources(name, options)
+def find_source(given: Datasets, options: Options) -> Source:
+    source, *others = find_sources(given, options)
     if others:
+        name = given if isinstance(given, str) else f"{source.name},..."
         raise BenchError(f"'{name}' is several datasets; this command takes one.")
     return source
 
@@ -69,6 +73,8 @@ def find_pos_source(dataset: Dataset) -> PosSource:
 
 
 def _named(name: str, reading: ReadOptions) -> list[Source]:
+    if isinstance(name, InMemory):
+        return [_from_memory(name)]
     family, _, members = name.partition(":")
     if family in entry_points.entries("dataset"):
         found = entry_points.load("dataset", family)
@@ -85,6 +91,16 @@ def _named(name: str, reading: ReadOptions) -> list[Source]:
     if os.sep in name or Path(name).suffix:
         raise BenchError(f"There is no file or folder '{name}'.")
     raise unknown("dataset", name, entry_points.entries("dataset"))
+
+
+def _from_memory(name: InMemory) -> Source:
+    corpus = name.corpus
+    if isinstance(corpus, FoundCorpus):
+        with suppress(BenchError):  # Its files may be gone.
+            (source,) = _named(corpus.reference, ReadOptions())
+            if source.corpus.hash == corpus.hash:
+                return source
+    return Source(str(name), "", Dataset(load=lambda: corpus))
 
 
 def _members(family: DatasetFamily, name: str, members: str) -> list[Source]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -39,14 +40,28 @@ def settings_by_model(models: Sequence[ModelEntry], given: GivenSettings) -> lis
     return shares
 
 
-def combinations(given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def combinations(model: ModelEntry, given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Every way to take one value out of each setting that is a list."""
-    choices = [value if isinstance(value, list) else [value] for value in given.values()]
+    choices = [_listed(value, model.info.settings[key]) for key, value in given.items()]
     if not all(choices):
-        raise BenchError("a list of settings is empty.")
+        raise BenchError("A list of settings is empty.")
     if math.prod(map(len, choices)) > _MOST_CANDIDATES:
-        raise BenchError(f"the settings make more than {_MOST_CANDIDATES} combinations.")
+        raise BenchError(f"The settings make more than {_MOST_CANDIDATES} combinations.")
     return (dict(zip(given, values, strict=True)) for values in product(*choices))
+
+
+def _listed(value: Any, default: Setting | None) -> list[Any]:
+    """Commas part numbers and Booleans. A text may hold commas of its own."""
+    if isinstance(value, list | tuple | range):
+        return list(value)
+    if not isinstance(value, str) or isinstance(default, str):
+        return [value]
+    pieces = [piece.strip() for piece in value.split(",")]
+    if default is None and any(isinstance(_convert(piece, type(None)), str) for piece in pieces):
+        return [value]
+    if len(pieces) > 1 and any(re.fullmatch(r"0\d+", piece) for piece in pieces):
+        raise BenchError(f"In '{value}', a comma parts two values. Write numbers as 0.05 or 1000.")
+    return pieces
 
 
 def resolve_settings(model: ModelEntry, given: Mapping[str, Any]) -> dict[str, Setting]:

@@ -1,10 +1,13 @@
-"""The table of learning curves, with what more data would bring and what transfer saves."""
+"""Tables of learning curves: what more data would bring, and what transfer and choosing save."""
 
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
+from statistics import fmean
 
 from benchmark.reports.board import Row, Section
 from benchmark.reports.rankings import TOO_FEW_NOTE
 from benchmark.reports.tables import MISSING, Table, interval, mean_and_sd, percent
+from benchmark.store.records import Record
 
 _AGE_NOTES = {
     "newer": "{} has no run on the whole train split, so an earlier recipe keeps the ranked row.",
@@ -20,10 +23,11 @@ def _forecast_note(row: Row) -> str:
         return f"{row.name}: a forecast needs at least four fractions, whose F1 differs."
     if found.too_noisy:
         return f"{row.name}: the curve is too noisy to tell what twice the data would bring."
+    # Rounded first, so that the three figures add up as they are printed.
+    start, end = (float(percent(f1, 1)) for f1 in (means[-1], found.f1))
     return (
-        f"{row.name}: twice the data would bring {100 * found.gain:+.1f} F1 "
-        f"{interval(found.gain_interval, '+')}, "
-        f"to {percent(found.f1, 1)} {interval(found.interval)}."
+        f"{row.name}: twice the data would bring {end - start:+.1f} F1, "
+        f"from {start:.1f} to {end:.1f} {interval(found.interval)}."
     )
 
 
@@ -38,43 +42,95 @@ def _share_for(row: Row, f1: float) -> float | None:
     return None
 
 
-def _saving_notes(section: Section) -> list[str]:
+def _alike_but_for(option: str, row: Row, others: Sequence[Row]) -> Row | None:
+    """The other row with the same model, data and settings, that differs in this option alone."""
+
+    def rest(one: Row) -> object:
+        options = {name: value for name, value in one.spec.options.items() if name != option}
+        spec = one.spec
+        return spec.model, spec.features, spec.settings, spec.data_hash, options
+
+    return next((other for other in others if rest(other) == rest(row)), None)
+
+
+def _transfer_notes(section: Section, stored_rows: Callable[[], Sequence[Row]]) -> Iterator[str]:
     """How much annotation transfer saves, against the same system without it."""
-
-    def apart_from_transfer(row: Row) -> object:
-        options = {k: v for k, v in row.spec.options.items() if k != "transfer_from"}
-        return row.spec.model, row.spec.features, row.spec.settings, options
-
-    plain = [row for row in section.ranked if "transfer_from" not in row.spec.options]
-    notes = []
-    for row in (row for row in section.current_curves if "transfer_from" in row.spec.options):
-        base = next((p for p in plain if apart_from_transfer(p) == apart_from_transfer(row)), None)
-        if base is None:
-            notes.append(f"Run {row.spec.model} without transfer too, to see what transfer saves.")
+    rows = [row for row in section.current_curves if "transfer_from" in row.spec.options]
+    every = [*section.ranked, *stored_rows()] if rows else []
+    plain = [row for row in every if row.runs and "transfer_from" not in row.spec.options]
+    for row in (row for row in rows if "select" not in row.spec.options):
+        if (base := _alike_but_for("transfer_from", row, plain)) is None:
+            yield f"Run {row.spec.model} without transfer too, to see what transfer saves."
         elif (share := _share_for(row, base.mean("f1"))) is None:
-            notes.append(f"{row.name} does not reach {base.name}: transfer saves no annotation.")
+            yield f"{row.name} does not reach {base.name}: transfer saves no annotation."
         else:
             bound = "at least" if share == row.fractions[0] else "about"
-            notes.append(
+            yield (
                 f"{row.name} matches {base.name} at {share:.0%} of the data: "
                 f"transfer saves {bound} {1 - share:.0%} of the annotation."
             )
-    return notes
 
 
-def curve_table(section: Section) -> Table:
-    rows = section.curves
+def _choice_notes(section: Section, stored_rows: Callable[[], Sequence[Row]]) -> Iterator[str]:
+    """How much annotation choosing saves, against the random point nearest to half of train."""
+    rows = [row for row in section.current_curves if _way(row) == "uncertain"]
+    every = [*section.current_curves, *stored_rows()] if rows else []
+    at_random = [row for row in every if _way(row) == "random" and row.fractions != [1.0]]
+    for row in rows:
+        if (base := _alike_but_for("select", row, at_random)) is None:
+            yield "Run with --select random,uncertain, to see what choosing saves."
+            continue
+        point = min(base.fractions, key=lambda fraction: abs(fraction - 0.5))
+        goal = f"the {percent(base.mean('f1', point), 1)} F1 of {point:.0%} of the tokens at random"
+        if (share := _share_for(row, base.mean("f1", point))) is None or share >= point:
+            yield f"{row.name} does not reach {goal} any sooner: choosing saves no annotation."
+        else:
+            bound = "at least" if share == row.fractions[0] else "about"
+            yield (
+                f"{row.name} needs {share:.0%} for {goal}: "
+                f"choosing saves {bound} {1 - share / point:.0%} of the annotation."
+            )
+
+
+def _way(row: Row) -> str | None:
+    return row.spec.options.get("select")
+
+
+def _size(runs: Sequence[Record], counts_tokens: bool) -> str:
+    if counts_tokens:  # Whole sentences never meet a share exactly.
+        return str(round(fmean(run.train_tokens or 0 for run in runs)))
+    # Recipes may have had different train splits.
+    sizes = dict.fromkeys(run.train_sentences for run in runs)
+    return ", ".join(map(str, filter(None, sizes))) or MISSING
+
+
+def _table(title: str, rows: Sequence[Row], notes: Sequence[str]) -> Table:
+    counts_tokens = bool(_way(rows[0]))
     lines = []
     for fraction in sorted({fraction for row in rows for fraction in row.fractions}):
-        # Recipes may have had different train splits.
-        sizes = dict.fromkeys(run.train_sentences for row in rows for run in row.at(fraction)[:1])
-        size = ", ".join(map(str, filter(None, sizes)))
+        size = _size([run for row in rows for run in row.at(fraction)], counts_tokens)
         cells = (mean_and_sd(row.values("f1", fraction)) for row in rows)
-        lines.append([f"{100 * fraction:g}%", size or MISSING, *cells])
-    header = ["Train", "Sentences", *(row.name for row in rows)]
-    notes = [_AGE_NOTES[row.age].format(row.name) for row in rows if row.age]
-    if section.any_evaluation.enough_sentences:
-        notes += [*map(_forecast_note, section.current_curves), *_saving_notes(section)]
-    else:
-        notes.append(TOO_FEW_NOTE)
-    return Table(f"{section.title}, F1 by share of train", header, lines, notes)
+        lines.append([f"{100 * fraction:.3g}%", size, *cells])
+    header = ["Train", "Tokens" if counts_tokens else "Sentences", *(row.name for row in rows)]
+    ages = [_AGE_NOTES[row.age].format(row.name) for row in rows if row.age]
+    return Table(title, header, lines, [*ages, *notes])
+
+
+def curve_tables(
+    section: Section, stored_rows: Callable[[], Sequence[Row]] = tuple
+) -> Iterator[Table]:
+    """One for shares of the sentences, and one for shares of the tokens.
+
+    `stored_rows` gives more rows of this test set to compare with, if some are needed.
+    """
+    title, has_verdicts = (
+        f"{section.title}, F1 by share of train",
+        section.any_evaluation.enough_sentences,
+    )
+    if rows := [row for row in section.curves if not _way(row)]:
+        forecasts = (_forecast_note(row) for row in section.current_curves if not _way(row))
+        notes = chain(forecasts, _transfer_notes(section, stored_rows))
+        yield _table(title, rows, [*notes] if has_verdicts else [TOO_FEW_NOTE])
+    if rows := [row for row in section.curves if _way(row)]:
+        savings = _choice_notes(section, stored_rows)
+        yield _table(f"{title}'s tokens", rows, [*savings] if has_verdicts else [TOO_FEW_NOTE])

@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmark.corpus.types import digest
 from benchmark.reports import markdown, plots, rankings, zero_shot
 from benchmark.reports.board import Section, bundled_store, load_board
-from benchmark.reports.curves import curve_table
+from benchmark.reports.curves import curve_tables
 from benchmark.reports.summaries import summaries
 from benchmark.reports.tables import Code, Table, percent
 from benchmark.store.files import OwnedFiles, owned_files
@@ -64,6 +64,6 @@ def _section(section: Section, files: OwnedFiles) -> Iterator[str]:
         published = Table("Published figures, not scored here", ["System", "F1", "Source"], rows)
         yield markdown.block(published, 3)
     if section.curves:
-        yield markdown.block(curve_table(section), 3)
+        yield from (markdown.block(table, 3) for table in curve_tables(section))
         picture = plots.write_section_curves(files, _PLOTS, "png", section, section.curves)
         yield markdown.image(plots.CURVES_DESCRIPTION, picture, files.root)

@@ -1,11 +1,13 @@
 """Reports and tagged text in the terminal."""
 
 import io
+import os
 import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -15,8 +17,8 @@ from benchmark.reports.tables import Block, Strong, Table, visible
 _COLOURS = ("cyan", "green", "magenta", "yellow", "blue", "red")
 _USUAL_TYPES = ("PER", "LOC", "ORG", "MISC", "DATE")
 _UNLIMITED = 10_000
-_LONGEST_UNWRAPPED = 16
-_ROOM_FOR_A_COLUMN = 14
+_BETWEEN_COLUMNS = 3
+_LONGEST_WORD = 20
 
 
 def _text(cell: str, style: str = "") -> Text:
@@ -25,7 +27,7 @@ def _text(cell: str, style: str = "") -> Text:
 
 def show(blocks: Iterable[Block]) -> None:
     console = Console()
-    if not console.is_terminal:  # A file or a pipe has no width to wrap at.
+    if not console.is_terminal and "COLUMNS" not in os.environ:  # A pipe has no width to wrap at.
         console.width = _UNLIMITED
     _print(blocks, console)
 
@@ -49,15 +51,25 @@ def _print(blocks: Iterable[Block], console: Console) -> None:
         console.print()
 
 
-def _table(table: Table, width: int) -> RichTable:
-    fits = len(table.header) * _ROOM_FOR_A_COLUMN <= width
+def _widths(table: Table, room: int) -> list[int]:
+    """The widest columns give way first, and words break only if nothing else helps."""
+    columns = [list(map(visible, cells)) for cells in zip(table.header, *table.rows, strict=True)]
+    widths = [max(1, *map(cell_len, cells)) for cells in columns]
+    words = [max(map(cell_len, " ".join(cells).split()), default=1) for cells in columns]
+    numbers = [width if table.is_numeric(index) else 1 for index, width in enumerate(widths)]
+    whole = [max(number, min(word, _LONGEST_WORD)) for number, word in zip(numbers, words, strict=True)]
+    for least in (whole, [1] * len(widths)):
+        while sum(widths) + _BETWEEN_COLUMNS * len(widths) > room and widths != least:
+            spare = (index for index, width in enumerate(widths) if width > least[index])
+            widths[max(spare, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _table(table: Table, room: int) -> RichTable:
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False)
-    for index, name in enumerate(table.header):
-        numeric = table.is_numeric(index)
-        # Numbers and short names stay whole; prose makes the room.
-        whole = numeric or all(len(row[index]) <= _LONGEST_UNWRAPPED for row in table.rows)
-        justify: Any = "right" if numeric else "left"
-        shown.add_column(_text(name), justify=justify, overflow="fold", no_wrap=whole and fits)
+    for index, width in enumerate(_widths(table, room)):
+        justify: Any = "right" if table.is_numeric(index) else "left"
+        shown.add_column(_text(table.header[index]), justify=justify, overflow="fold", width=width)
     for row in table.rows:
         shown.add_row(*map(_text, row))
     return shown

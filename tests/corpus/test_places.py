@@ -1,13 +1,12 @@
 import openpyxl
 
 from benchmark import Sentence, read_corpus
-from benchmark.corpus.formats import ReadOptions
 from benchmark.corpus.places import place_of
 from support import made_up, write
 
 
 def places(path, **options):
-    sentences = read_corpus(path, ReadOptions(**options)).splits["all"]
+    sentences = read_corpus(path, **options).splits["all"]
     return [(t, place_of(s, i)) for s in sentences for i, t in enumerate(s.tokens)]
 
 

@@ -11,7 +11,7 @@ from benchmark.corpus.characters import guess_unit, split_characters
 from benchmark.corpus.formats.catalogue import OpenFile, format_of, open_file
 from benchmark.corpus.formats.folders import split_files
 from benchmark.corpus.formats.gold import gold_schema
-from benchmark.corpus.formats.hub import HUB_PREFIX, is_saved_dataset, read_hub
+from benchmark.corpus.formats.hub import HUB_PREFIX, hub_splits, is_saved_dataset, load_hub
 from benchmark.corpus.formats.schema import DEFAULTS, Field, ReadOptions, Schema, option
 from benchmark.corpus.formats.sentences import gc_paused, refuse_lone_tokens
 from benchmark.corpus.formats.text import InputFile, NoCorpus
@@ -28,8 +28,8 @@ def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
     """
     path = Path(source)
     if str(source).startswith(HUB_PREFIX) or is_saved_dataset(path):
-        parts = read_hub(str(source).removeprefix(HUB_PREFIX))
-        return _assemble(((split, OpenFile(x, options, "gold")) for split, x in parts), options)
+        name = str(source).removeprefix(HUB_PREFIX)
+        return read_loaded(load_hub(name), options, name)
 
     def is_corpus(folder: Path) -> bool:
         return format_of(InputFile(folder, options)) is not None
@@ -40,6 +40,12 @@ def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
     files = split_files(path, is_corpus, partial(_settle, options=options, notes=notes))
     corpus = read_splits(files, options)
     return replace(corpus, notes=(*notes, *corpus.notes))
+
+
+def read_loaded(dataset: object, options: ReadOptions, name: str = "dataset") -> Corpus:
+    """Read a `Dataset` or a `DatasetDict` of Hugging Face's."""
+    parts = hub_splits(dataset, name)
+    return _assemble(((split, OpenFile(x, options, "gold")) for split, x in parts), options)
 
 
 def _settle(paths: list[Path], options: ReadOptions, notes: list[Note]) -> list[Path]:

@@ -16,15 +16,14 @@ def is_saved_dataset(path: Path) -> bool:
     return any((path / name).is_file() for name in ("dataset_dict.json", "state.json"))
 
 
-def read_hub(source: str) -> Iterator[tuple[str, Entries]]:
-    loaded = _load(source)
+def hub_splits(loaded: Any, source: str) -> Iterator[tuple[str, Entries]]:
     parts = loaded if isinstance(loaded, dict) else {UNSPLIT: loaded}
     for split, part in name_splits({str(name): name for name in parts}, source).items():
         name = f"{source}/{part}"
         yield split, Entries(name, _entries(parts[part], name), [])
 
 
-def _load(source: str) -> Any:
+def load_hub(source: str) -> Any:
     require_extra("hub", "Reading a Hugging Face dataset")
     import datasets
 

@@ -28,19 +28,21 @@ def repeating_command(
     system: System, preparation: Preparation, fraction: float, seed: int, threads: int
 ) -> str:
     """The command that makes this run, and those of the seeds before it."""
-    dataset = ",".join(target.source.reference for target in preparation.targets)
-    if system.model.reference is None:
+    sources = [target.source for target in preparation.targets]
+    dataset = ",".join(source.reference or source.name for source in sources)
+    if system.model.reference is None or not all(source.reference for source in sources):
         return f"benchmark.run({dataset!r}, model={system.model.name})"
     runs_once = system.model.info.deterministic and fraction == 1
+    is_curve = fraction != 1 or preparation.way
     options = {
         "dataset": dataset,
         "model": system.model.reference,
         "features": system.features,
         "set": system.changed_settings,
         **preparation.options.changed(),
-        "name": system.given_name,
-        "fractions": f"{fraction * 100:g}%" if fraction != 1 else None,
+        "name": system.own_name(preparation.options) if system.searched else system.given_name,
+        "fractions": f"{fraction * 100:g}%" if is_curve else None,
         "seeds": None if runs_once or seed + 1 == DECLARED["seeds"].default else seed + 1,
         "threads": None if threads == DECLARED["threads"].default else threads,
     }
-    return command_line(["run" if fraction == 1 else "curve"], options)
+    return command_line(["curve" if is_curve else "run"], options)

@@ -1,15 +1,14 @@
 """A system: a model with its features and settings, and its name on the board."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from benchmark.corpus.download import content_of
 from benchmark.corpus.types import digest
-from benchmark.experiments.planning.naming import RowNames
+from benchmark.experiments.planning.naming import RowNames, short_name
 from benchmark.features import groups
 from benchmark.models.hub import hub_revision
 from benchmark.models.protocol import Input, Setting, Settings
@@ -18,8 +17,11 @@ from benchmark.parameters import Names, split_names
 from benchmark.problems import BenchError
 from benchmark.registry.members import with_members
 from benchmark.registry.models import ModelEntry, find_models
-from benchmark.registry.settings import resolve_settings, settings_by_model
+from benchmark.registry.settings import combinations, resolve_settings, settings_by_model
 from benchmark.store.secrets import without_secrets
+
+# One command gives each value of these a row of its own, even under a given name.
+_ROW_APART = ("train_on", "select")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class System:
     """The model's name on the board."""
     origin: str
     """What tells a user's class from others of its name."""
+    searched: Mapping[str, str] = field(default_factory=dict)
+    """For the winner of a search on dev, the values that were tried, by setting."""
 
     @property
     def arguments(self) -> Settings:
@@ -47,11 +51,23 @@ class System:
         defaults = without_secrets(self.model.info.settings)
         return [f"{k}={value}" for k, value in self.shown_settings.items() if value != defaults[k]]
 
+    @property
+    def choices(self) -> list[str]:
+        return [f"{key}={self.shown_settings[key]} chosen on dev" for key in self.searched]
+
+    def own_name(self, options: Options) -> str:
+        """What `--name` would replace. A search names a row alike whichever value wins."""
+        settings = [
+            text for text in self.changed_settings if text.split("=")[0] not in self.searched
+        ]
+        settings += [f"{key}={values}" for key, values in self.searched.items()]
+        labels = [text for name, text in options.labels("row").items() if name not in _ROW_APART]
+        pieces = [self.label, self.features, *settings, *labels]
+        return self.given_name or short_name([*filter(None, pieces)])
+
     def name(self, options: Options) -> str:
-        labels = options.labels("row")
-        source = labels.pop("train_on", None)  # Each source of a zero-shot run has its own row.
-        pieces = [self.label, self.features, *self.changed_settings, *labels.values()]
-        return ":".join(filter(None, [*([self.given_name] if self.given_name else pieces), source]))
+        apart = (text for name, text in options.labels("row").items() if name in _ROW_APART)
+        return ":".join([self.own_name(options), *apart])
 
     @cached_property
     def members(self) -> list["System"]:
@@ -104,18 +120,14 @@ class System:
 
 
 def find_systems(
-    models: object,
-    features: Names,
-    options: Options,
-    names: RowNames,
-    candidates: Callable[[Mapping[str, Any]], Iterable[Mapping[str, Any]]] = lambda given: [given],
+    models: object, features: Names, options: Options, names: RowNames
 ) -> list[list[System]]:
-    """For each model and feature group, a system for each of the `candidates` of its settings."""
+    """For each model and feature group, a system for each combination of its settings."""
     entries, name = find_models(models), options["name"]
     systems = []
     for model, given in zip(entries, settings_by_model(entries, options["settings"]), strict=True):
         label, origin = names.of(model)
-        resolved = [resolve_settings(model, settings) for settings in candidates(given)]
+        resolved = [resolve_settings(model, settings) for settings in combinations(model, given)]
         choices = [(with_members(model, settings), settings) for settings in resolved]
         for group in _feature_groups(model, features):
             systems.append(

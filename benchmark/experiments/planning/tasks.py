@@ -8,6 +8,7 @@ from benchmark.annotators.pipeline import OPTION_OF_KIND
 from benchmark.corpus.types import digest
 from benchmark.experiments.execution.choice import Execution
 from benchmark.experiments.planning.description import about, repeating_command
+from benchmark.experiments.planning.points import Points
 from benchmark.experiments.planning.systems import System
 from benchmark.experiments.preparation.inputs import Preparation, preparations
 from benchmark.experiments.preparation.target import Target
@@ -42,10 +43,10 @@ class Task:
         """The description of its run on each target."""
         system, preparation, info = self.system, self.preparation, self.system.model.info
         fraction, seed = self.fraction, self.seed
-        selections = (
-            [] if fraction == 1 else preparation.data.select(fraction, seed, info.needs_dev)
-        )
-        resources = [*preparation.resources, *info.resources(system.settings)]
+        # A model's choice follows from the recipe, and finding a stored run must train nothing.
+        is_implied = fraction == 1 or preparation.subsets.needs_training
+        selections = [] if is_implied else preparation.select(fraction, seed, info.needs_dev)
+        resources = [*preparation.resources, *info.resources(system.settings), *system.choices]
         if system.features and "pos" in system.accepts and preparation.pos == "none":
             resources.append("without POS")
         command = self.command or repeating_command(
@@ -68,7 +69,7 @@ class Task:
                 resources=resources,
                 about=about(target),
                 deterministic=info.deterministic,
-                listed=self.listed,
+                listed=self.listed and preparation.options["split"] == "test",
                 origin=system.origin,
             )
             for target, recipe in zip(preparation.targets, self.recipes, strict=True)
@@ -78,7 +79,7 @@ class Task:
 def plan_tasks(
     targets: Sequence[Target],
     systems: Sequence[System],
-    fractions: Sequence[float],
+    points: Points,
     seeds: Sequence[int],
     execution: Execution,
     on_error: Callable[[System, BenchError], None] | None = None,
@@ -92,13 +93,14 @@ def plan_tasks(
             threads = preparation.options["threads"] if system.uses_device else 1
             try:
                 _check(system, preparation)
+                fractions = points.shares(preparation) if info.trains else [1.0]
                 recipes = _recipes(system, preparation, threads, execution)
             except BenchError as error:
                 if on_error is None:
                     raise
                 on_error(system, error)
                 continue
-            for fraction in fractions if info.trains else [1.0]:
+            for fraction in fractions:
                 for seed in seeds[:1] if info.deterministic and fraction == 1 else seeds:
                     yield Task(system, preparation, fraction, seed, threads, recipes)
 
@@ -119,7 +121,7 @@ def _check(system: System, preparation: Preparation) -> None:
     """Refuse a run whose score would mean nothing, or whose model would ignore an option."""
     first = preparation.targets[0]
     for target in preparation.targets:
-        target.require_entities(target.gold.items())
+        target.require_entities(target.scored.items())
     if system.model.info.trains:
         first.require_entities(("train", train) for train in preparation.data.trains)
     for features in (one.features for one in [system, *system.members]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 
 from benchmark.annotators.other_data import credit
 from benchmark.annotators.pipeline import OPTION_OF_KIND, Pipeline
@@ -13,8 +13,14 @@ from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, Unit, digest
 from benchmark.experiments.preparation.annotation import Annotation, annotations
+from benchmark.experiments.preparation.subsets import CHOICE_VERSION, Subsets
 from benchmark.experiments.preparation.target import Target
-from benchmark.experiments.preparation.training_data import TrainingData, own_data, zero_shot_data
+from benchmark.experiments.preparation.training_data import (
+    Selection,
+    TrainingData,
+    own_data,
+    zero_shot_data,
+)
 from benchmark.models.protocol import Input
 from benchmark.options import Options, Pos
 from benchmark.problems import BenchError
@@ -24,7 +30,13 @@ ToTag = Sequence[Mapping[str, Sentences]]
 """For each target, the sentences to tag by split."""
 
 # Any other option that changes the row enters the key by its value.
-_KEYED_OTHERWISE = {"diacritics", "test_diacritics", "train_on", *OPTION_OF_KIND.values()}
+_KEYED_OTHERWISE = {
+    "diacritics",
+    "test_diacritics",
+    "train_on",
+    "add_train",
+    *OPTION_OF_KIND.values(),
+}
 
 
 @dataclass(eq=False)
@@ -33,16 +45,23 @@ class Preparation:
     """One; or, with `train_on`, all that have one type mapping."""
     wants_pos: bool = True
     train_on: Source | None = None
+    way: str | None = None
+    """One value of `--select`."""
+    other_data: TrainingData | None = None
+    """To train on in place of the usual, for a model that is only saved."""
 
     @cached_property
     def data(self) -> TrainingData:
+        if self.other_data:
+            return self.other_data
         if self.train_on:
             return zero_shot_data(self.train_on, self.targets)
         return own_data(self.targets[0])
 
     @cached_property
     def options(self) -> Options:
-        return self.targets[0].options.but(train_on=self.train_on and [self.train_on.reference])
+        source = self.train_on and [self.train_on.reference or self.train_on.name]
+        return self.targets[0].options.but(train_on=source, select=self.way)
 
     @property
     def unit(self) -> Unit:
@@ -70,9 +89,7 @@ class Preparation:
     @property
     def resources(self) -> Iterator[str]:
         """What a model gets beyond the target's train split, as the board names it."""
-        if source := self.train_on:
-            caveat = f" ({source.dataset.remark})" if source.dataset.for_trying_only else ""
-            yield f"trained on {source.name}{caveat}"
+        yield from self.data.resources
         if self.pos == "file":
             yield "the corpus's POS"
         yield from (annotation.material.resource for annotation in self.annotations)
@@ -89,8 +106,12 @@ class Preparation:
         options, data = self.options, list(self.data.content)
         values = [options["diacritics"], options["test_diacritics"]]
         values += [v for name, v in options.labels("row").items() if name not in _KEYED_OTHERWISE]
+        if options["split"] == "dev":
+            values.append("dev alone")
+        if self.subsets.needs_training:
+            values.append(CHOICE_VERSION)
         if needs_dev and not self.data.dev:
-            data += [selection.dev for selection in self.data.select(1.0, 0, needs_dev)]
+            data += [selection.dev for selection in self.select(1.0, 0, needs_dev)]
         return digest([self.pos, values, data, [annotation.key for annotation in self.annotations]])
 
     @cached_property
@@ -109,29 +130,58 @@ class Preparation:
         splits = [
             *self.data.trains,
             self.data.dev,
-            *chain(*(t.gold.values() for t in self.targets)),
+            *chain(*(t.scored.values() for t in self.targets)),
         ]
         distinct = {id(sentence): sentence for split in splits for sentence in split}
-        prepared = dict(zip(distinct, self.pipeline.prepare(list(distinct.values())), strict=True))
+        found = self.pipeline.prepare(self._with_pos(list(distinct.values())))
+        prepared = dict(zip(distinct, found, strict=True))
         trained = list(dict.fromkeys(map(id, chain(*self.data.trains))))
         again = self.pipeline.for_training([prepared[key] for key in trained])
         return prepared | dict(zip(trained, again, strict=True))
+
+    @cached_property
+    def pos_tagger(self) -> PosTagger:
+        """Learnt from the POS in train's file, for text that comes without."""
+        tagged = [sentence for sentence in self.data.trains[0] if sentence.pos]
+        return PosTagger.train(change_diacritics(tagged, self.options["diacritics"]), self.unit)
+
+    def _with_pos(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+        """Where the run uses the files' POS, sentences that have none get it predicted."""
+        if self.pos != "file" or not (lacking := [s for s in sentences if s.pos is None]):
+            return sentences
+        tagged = iter(
+            self.pos_tagger.annotate(change_diacritics(lacking, self.options["diacritics"]))
+        )
+        return [next(tagged) if sentence.pos is None else sentence for sentence in sentences]
 
     def _prepare(self, sentences: Iterable[Sentence]) -> Sentences:
         return tuple(map(self._prepared.__getitem__, map(id, sentences)))
 
     def _to_tag(self, target: Target, fit: int) -> dict[str, Sentences]:
-        test, marks = target.parts[fit][1], self.options["test_diacritics"]
-        splits = {"test": self.pipeline.prepare(test, marks) if marks else self._prepare(test)}
-        if "dev" in target.gold:
+        splits = {}
+        if "test" in target.scored:
+            test, marks = target.parts[fit][1], self.options["test_diacritics"]
+            splits["test"] = self.pipeline.prepare(test, marks) if marks else self._prepare(test)
+        if "dev" in target.scored:
             splits["dev"] = self._prepare(target.gold["dev"])
         return splits
+
+    @cached_property
+    def subsets(self) -> Subsets:
+        return Subsets(self.data.trains, self.way, self.unit, self._prepare)
+
+    def select(self, fraction: float, seed: int, needs_dev: bool) -> list[Selection]:
+        """A selection for each fit."""
+        return [
+            self.data.selection(fit, self.subsets.of(fit, fraction, seed), needs_dev)
+            for fit in range(len(self.data.trains))
+        ]
 
     def inputs(
         self, fraction: float, seed: int, needs_dev: bool = False
     ) -> Iterator[tuple[Sentences, Sentences, ToTag]]:
         """For each fit of a run: train, dev and what to tag."""
-        for fit, selection in enumerate(self.data.select(fraction, seed, needs_dev)):
+        for fit, selection in enumerate(self.select(fraction, seed, needs_dev)):
             train, dev = ([self.data.trains[fit][index] for index in part] for part in selection)
             to_tag = [self._to_tag(target, fit) for target in self.targets]
             yield self._prepare(train), self._prepare(self.data.dev or dev), to_tag
@@ -147,25 +197,26 @@ class Preparation:
 
     @cached_property
     def raw_text(self) -> Sentences:
-        lent = self._lent("raw text")
-        if lent and self.pos == "file":  # Raw text comes without POS.
-            tagger = PosTagger.train(self._prepare(self.data.trains[0]), self.unit)
-            lent = tagger.annotate(change_diacritics(lent, self.options["diacritics"]))
+        lent = self._with_pos(self._lent("raw text"))
         return self.pipeline.for_training(self.pipeline.prepare(lent)) if lent else ()
 
     def release(self) -> None:
         """Free what only training needs."""
-        for name in ("pipeline", "_prepared", "other_languages", "raw_text"):
+        for name in ("pipeline", "_prepared", "subsets", "other_languages", "raw_text"):
             vars(self).pop(name, None)
 
 
 def preparations(targets: Sequence[Target]) -> list[Preparation]:
     """Those for models that accept POS."""
     options = targets[0].options
+    ways = options["select"] or [None]
     if not options["train_on"]:
-        return [Preparation([target]) for target in targets]
+        return [Preparation([target], way=way) for target in targets for way in ways]
     alike: dict[str, list[Target]] = {}
     for target in targets:
         alike.setdefault(digest([target.source.type_map, target.corpus.unit]), []).append(target)
     sources = find_other_sources(options["train_on"], options.reading)
-    return [Preparation(group, train_on=source) for source in sources for group in alike.values()]
+    return [
+        Preparation(group, train_on=source, way=way)
+        for source, group, way in product(sources, alike.values(), ways)
+    ]

@@ -11,6 +11,7 @@ from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import UNSPLIT, Corpus, hash_sentences, log_notes
 from benchmark.evaluation.scores import counted
+from benchmark.experiments.preparation.additions import Joined, join, read_additions
 from benchmark.options import Options
 from benchmark.problems import BenchError, log
 from benchmark.store.records import TestSet
@@ -65,7 +66,7 @@ class Target:
             if repeats := len(pooled) - len(train) - len(test):
                 log.info("Left %d sentence(s) out of train that test's documents repeat.", repeats)
             splits = {"train": train, "test": test}
-        if self.with_dev and "dev" not in splits:
+        if (self.with_dev or self.options["split"] == "dev") and "dev" not in splits:
             splits["train"], splits["dev"] = splitting.train_and_dev(splits["train"], dataset.group)
         return splits
 
@@ -89,6 +90,36 @@ class Target:
             (splitting.without_repeats(train, test, self.source.dataset.group), test)
             for train, (_, test) in zip(trains, parts, strict=True)
         ]
+
+    @cached_property
+    def scored(self) -> dict[str, Sentences]:
+        """The part of `gold` that runs predict."""
+        if self.options["split"] == "test":
+            return self.gold
+        if not self.gold["dev"]:
+            raise BenchError(
+                f"The train split of {self.source.name} is one sentence or document, so no dev "
+                "split can be taken from it. Give --group sentence, or a dev file."
+            )
+        return {"dev": self.gold["dev"]}
+
+    @cached_property
+    def additions(self) -> Sentences:
+        names = self.options["add_train"]
+        return read_additions(names, self.source) if names else ()
+
+    @cached_property
+    def joined(self) -> list[Joined]:
+        """Each part's train split with the sentences of `--add-train`."""
+        dev, unit = self.gold.get("dev", ()), self.corpus.unit
+        joined = [join(train, self.additions, (*dev, *test), unit) for train, test in self.parts]
+        for number, (_, added, corrected, left_out) in enumerate(joined, 1):
+            log.info(
+                "--add-train%s: %d sentence(s) are new, %d correct one of train, and %d overlap "
+                "dev or test and are left out.",
+                *(f", {FOLD} {number}" if len(joined) > 1 else "", added, corrected, left_out),
+            )
+        return joined
 
     @cached_property
     def gold(self) -> dict[str, Sentences]:

@@ -33,27 +33,14 @@ class TrainingData:
     """JSON values that cover what the hash of the target's corpus does not."""
     details: Mapping[str, dict[str, Any]] = field(default_factory=dict)
     """To store with runs, by the target's name."""
-    _orders: dict[tuple[int, int], list[int]] = field(default_factory=dict)
+    resources: Sequence[str] = ()
+    """How the board names what it holds beyond the target's train split."""
 
-    def mean_size(self, fraction: float) -> int:
-        sizes = [splitting.subset_size(len(train), fraction) for train in self.trains]
-        return round(sum(sizes) / len(sizes))
-
-    def select(self, fraction: float, seed: int, needs_dev: bool) -> list[Selection]:
-        """A selection for each fit. Subsets are nested, and the same for every model."""
-        selections = []
-        for number, train in enumerate(self.trains):
-            chosen = list(range(len(train)))
-            if fraction != 1:
-                if (number, seed) not in self._orders:
-                    self._orders[number, seed] = splitting.subset_order(train, seed)
-                size = splitting.subset_size(len(train), fraction)
-                chosen = sorted(self._orders[number, seed][:size])
-            takes_dev = needs_dev and not self.dev
-            selections.append(self._with_dev(train, chosen) if takes_dev else Selection(chosen, []))
-        return selections
-
-    def _with_dev(self, train: Sentences, chosen: list[int]) -> Selection:
+    def selection(self, fit: int, chosen: list[int], needs_dev: bool) -> Selection:
+        """The chosen sentences, of which some serve as dev if a model needs that and none is."""
+        if self.dev or not needs_dev:
+            return Selection(chosen, [])
+        train = self.trains[fit]
         numbered = tuple(replace(train[index], line=index) for index in chosen)
         rest, dev = splitting.train_and_dev(numbered, self.group)
         if not entity_types(dev) or not entity_types(rest):  # Every epoch would score 0.
@@ -65,7 +52,26 @@ def own_data(target: Target) -> TrainingData:
     """A target's train split, or that of each of its folds."""
     trains = [train for train, _ in target.parts]
     content = [target.source.corpus.hash, list(map(len, trains))] if len(trains) > 1 else []
-    return TrainingData(trains, target.gold.get("dev", ()), target.source.dataset.group, content)
+    data = TrainingData(trains, target.gold.get("dev", ()), target.source.dataset.group, content)
+    return _with_additions(data, target) if target.options["add_train"] else data
+
+
+def _with_additions(data: TrainingData, target: Target) -> TrainingData:
+    trains = [joined.train for joined in target.joined]
+    _, added, corrected, left_out = target.joined[0]
+    return replace(
+        data,
+        trains=trains,
+        content=[*data.content, *map(_content, trains)],
+        details={
+            target.source.name: {"added": added, "corrected": corrected, "left_out": left_out}
+        },
+        resources=[f"{added} added and {corrected} corrected sentences"],
+    )
+
+
+def _content(sentences: Sentences) -> object:
+    return hash_sentences(sentences), [sentence.pos for sentence in sentences]
 
 
 def zero_shot_data(source: Source, targets: Sequence[Target]) -> TrainingData:
@@ -87,7 +93,7 @@ def zero_shot_data(source: Source, targets: Sequence[Target]) -> TrainingData:
     require_entities(train, name, "--train-on")
     # A corpus that is also a target may stop early on its own dev split.
     dev = apart_from([target for target in targets if target is not itself], splits.get("dev", ()))
-    content = [(hash_sentences(split), [s.pos for s in split]) for split in (train, dev)]
+    content = [_content(train), _content(dev)]
     details = {
         t.source.name: {
             "unmatched_types": unmatched_types(name, train, t.source.name, t.corpus.types)
@@ -95,4 +101,6 @@ def zero_shot_data(source: Source, targets: Sequence[Target]) -> TrainingData:
         for t in targets
     }
     dev = dev if entity_types(dev) else ()
-    return TrainingData([train], dev, source.dataset.group, content, details)
+    caveat = f" ({source.dataset.remark})" if source.dataset.for_trying_only else ""
+    resources = [f"trained on {name}{caveat}"]
+    return TrainingData([train], dev, source.dataset.group, content, details, resources)

@@ -1,94 +1,100 @@
-"""A plan: a TOML file of studies, each of which runs every combination that it lists."""
+"""A plan: a TOML file or a dict of studies, each of which runs every combination that it lists."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from benchmark.corpus.source import Source
-from benchmark.experiments.planning.fractions import parse_fractions
 from benchmark.experiments.planning.naming import RowNames
-from benchmark.experiments.planning.systems import System, find_systems
+from benchmark.experiments.planning.points import Points
+from benchmark.experiments.planning.systems import find_systems
+from benchmark.experiments.sweeps.study import Study
 from benchmark.features.groups import DEFAULT_GROUP
-from benchmark.options import Options, StudyOptions, command_line
+from benchmark.options import (
+    Datasets,
+    Options,
+    PointOptions,
+    StudyOptions,
+    command_line,
+    dataset_names,
+)
 from benchmark.parameters import Names, Option, check_values, parameters_of, split_names
 from benchmark.problems import BenchError, unknown
 from benchmark.registry.datasets import find_sources
 from benchmark.registry.plugins import is_plugin
-from benchmark.registry.settings import combinations
 
 BUNDLED = Path(__file__).parent / "plans"
 
+Plan = str | Path | Mapping[str, Any]
 
-class _StudyKeys(StudyOptions, total=False):
-    datasets: Annotated[Names, Option("As --dataset.", parse=split_names)]
+
+class _StudyKeys(StudyOptions, PointOptions, total=False):
+    datasets: Annotated[Datasets, Option("As --dataset.", parse=dataset_names)]
     models: Annotated[Names, Option("As --model.", parse=split_names)]
     features: Annotated[Names, Option("As --features.")]
-    fractions: Annotated[Any, Option("As --fractions.")]
     sample_tokens: Annotated[int, Option("The size of each seed's sample.", limits=(1, 10**9))]
     published: Annotated[bool, Option("Also import the datasets' published predictions.")]
 
 
-@dataclass(frozen=True)
-class Study:
-    options: Options
-    sources: Sequence[Source]
-    candidates: Sequence[Sequence[System]]
-    """For each model and feature group, the systems among which dev chooses."""
-    fractions: Sequence[float]
-    sample_tokens: int | None
-    published: bool
-    command: str
-    """The sweep that it is part of."""
+_KEYS = parameters_of(_StudyKeys)
 
 
 def read_plan(
-    name: str, overrides: Mapping[str, Any], names: RowNames
+    plan: Plan, overrides: Mapping[str, Any], names: RowNames
 ) -> tuple[list[Study], str | None]:
     """A plan's studies and report. Keys outside `[[study]]` are defaults, or the only study."""
-    bundled = {path.stem: path for path in BUNDLED.glob("*.toml")}
-    path = Path(name).expanduser()
-    if not path.is_file():
-        if name not in bundled:
-            raise unknown("plan file or bundled plan", name, bundled)
-        path = bundled[name]
-    command = command_line(["sweep", name], {"data_dir": overrides.get("data_dir")})
+    name, path, command = "The plan", None, "benchmark.sweep({...})"
+    if not isinstance(plan, Mapping):
+        name, path = str(plan), _file_of(str(plan))
+        command = command_line(["sweep", name], {"data_dir": overrides.get("data_dir")})
     try:
-        shared = tomllib.loads(path.read_text("utf-8-sig"))
+        shared = tomllib.loads(path.read_text("utf-8-sig")) if path else dict(plan)  # type: ignore[arg-type]
         report, tables = shared.pop("report", None), shared.pop("study", [{}])
         if not isinstance(tables, list):
-            raise BenchError("write [[study]], with two brackets.")
+            raise BenchError("write [[study]], with two brackets: it is a list.")
         merged = [shared | table | dict(overrides) for table in tables]
-        return [_study(values, path.parent, command, names) for values in merged], report
+        for values in merged:
+            check_values(values, _KEYS, "key")
+            if path and path.parent != BUNDLED:
+                values |= _beside(path.parent, values)
+        return [_study(values, command, names) for values in merged], report
     except (BenchError, ValueError, TypeError, AttributeError) as error:
         raise BenchError(f"{name}: {error}") from error
 
 
-def _study(values: dict[str, Any], folder: Path, command: str, names: RowNames) -> Study:
-    declared = parameters_of(_StudyKeys)
-    check_values(values, declared, "key")
-    for key in values:
-        if declared[key].option.parse is split_names:
-            values[key] = [_located(name, folder) for name in split_names(values[key])]
+def _file_of(name: str) -> Path:
+    bundled = {path.stem: path for path in BUNDLED.glob("*.toml")}
+    if (path := Path(name).expanduser()).is_file():
+        return path
+    if name not in bundled:
+        raise unknown("plan file or bundled plan", name, bundled)
+    return bundled[name]
+
+
+def _study(values: dict[str, Any], command: str, names: RowNames) -> Study:
     options = Options(values | {"settings": _flattened(values.get("settings", {}))})
     sources = find_sources(values.get("datasets", ()), options)
     published, candidates = bool(values.get("published")), []
     if "models" in values or not published:
         models, features = values.get("models", "crf"), values.get("features", DEFAULT_GROUP)
-        candidates = find_systems(models, features, options, names, combinations)
-    if any(len(systems) > 1 for systems in candidates) and (
-        options["folds"] or options["train_on"]
-    ):
-        raise BenchError("lists of settings cannot be searched with folds or train_on.")
-    fractions, sample = parse_fractions(values.get("fractions", 1)), values.get("sample_tokens")
-    return Study(options, sources, candidates, fractions, sample, published, command)
+        candidates = find_systems(models, features, options, names)
+    points, sample = Points.asked(options, usual="100"), values.get("sample_tokens")
+    return Study(options, sources, candidates, points, sample, published, command)
+
+
+def _beside(folder: Path, values: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The lists of names, with the files among them found."""
+    return {
+        key: [_located(name, folder) for name in split_names(value)]
+        for key, value in values.items()
+        if _KEYS[key].option.parse in (split_names, dataset_names)
+    }
 
 
 def _located(name: str, folder: Path) -> str:
     """A file that is not in the working folder may lie beside the plan."""
     file = name.rpartition(":")[0] if is_plugin(name) else name
-    moved = folder != BUNDLED and not Path(file).exists() and (folder / file).exists()
+    moved = not Path(file).exists() and (folder / file).exists()
     return str(folder / name) if moved else name
 
 

@@ -1,4 +1,4 @@
-"""A plan's studies as tasks, with each list of settings searched on dev first."""
+"""Studies as tasks, with each list of settings searched on dev first."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,11 +7,12 @@ from typing import Any
 
 from benchmark.corpus.source import Source
 from benchmark.corpus.types import digest
+from benchmark.experiments.planning.points import Points
 from benchmark.experiments.planning.systems import System
 from benchmark.experiments.planning.tasks import Task, plan_tasks
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.runner import Runner
-from benchmark.experiments.sweeps.plan_file import Study
+from benchmark.experiments.sweeps.study import Study
 from benchmark.problems import BenchError
 from benchmark.store.records import Record
 
@@ -64,7 +65,8 @@ class Sweep:
     def _trials(
         self, study: Study, target: Target, seeds: Sequence[int], systems: Sequence[System]
     ) -> list[Task]:
-        whole, with_dev = replace(study, fractions=[1.0]), replace(target, with_dev=True)
+        whole = replace(study, points=Points())
+        with_dev = replace(target, options=target.options.but(select=None), with_dev=True)
         unnamed = [replace(system, given_name=None) for system in systems]
         tasks = self._planned(whole, [with_dev], seeds, unnamed)
         return [replace(task, listed=False) for task in tasks]
@@ -72,16 +74,18 @@ class Sweep:
     def _planned(
         self, study: Study, targets: list[Target], seeds: Sequence[int], systems: Sequence[System]
     ) -> list[Task]:
-        """The tasks that can run. The others become failures."""
+        """The tasks that can run. The others become failures, or in one command an error."""
 
         def fail(system: System | None, error: BenchError) -> None:
+            if not self.runner.execution.keep_going:
+                raise error
             what = system.name(study.options) if system else "every run"
             self.runner.failures[f"{what} on {targets[0].source.name}"] = str(error)
 
         execution = self.runner.execution
         try:
             _ = systems and [target.corpus for target in targets]
-            tasks = list(plan_tasks(targets, systems, study.fractions, seeds, execution, fail))
+            tasks = list(plan_tasks(targets, systems, study.points, seeds, execution, fail))
         except BenchError as error:
             fail(None, error)
             return []
@@ -103,4 +107,14 @@ class Sweep:
         for f1, system, spec in trials:
             names = {"dataset": spec.test_set.title, "system": spec.system}
             self.trials.append(names | {"dev_f1": f1, "won": system is best[0]})
-        return best
+        return [replace(system, searched=_searched(systems)) for system in best]
+
+
+def _searched(systems: Sequence[System]) -> dict[str, str]:
+    """The settings that differ between the systems, each with its values."""
+    tried = {key: {one.shown_settings[key] for one in systems} for key in systems[0].settings}
+    return {
+        key: ",".join(map(str, sorted(values, key=lambda value: (isinstance(value, str), value))))
+        for key, values in tried.items()
+        if len(values) > 1
+    }

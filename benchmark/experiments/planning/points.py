@@ -1,0 +1,54 @@
+"""The points of a curve, as users write them: shares of train, or numbers of sentences."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from benchmark.experiments.planning.fractions import parse_fractions
+from benchmark.experiments.preparation.inputs import Preparation
+from benchmark.options import Options
+from benchmark.parameters import split_names
+from benchmark.problems import BenchError
+
+CURVE = "30,40,50,60,70,80,90,100"
+_CURVE_OF_CHOSEN = "5,10,15,20,30,50,100"  # Choosing well matters most at the start.
+_ALL = "all"
+
+
+@dataclass(frozen=True)
+class Points:
+    fractions: Sequence[float] = (1.0,)
+    sizes: Sequence[int] = ()
+
+    @classmethod
+    def asked(cls, options: Options, usual: str) -> "Points":
+        """Those of `--fractions` or `--sizes`, or else the `usual` fractions."""
+        fractions, sizes = options["fractions"], options["sizes"]
+        if options["select"] and usual == CURVE:
+            usual = _CURVE_OF_CHOSEN
+        if sizes is None:
+            return cls(parse_fractions(usual if fractions is None else fractions))
+        if fractions is not None:
+            raise BenchError("Give the points as --sizes or as --fractions, not as both.")
+        if options["select"]:
+            raise BenchError("With --select, points are shares of the tokens: give --fractions.")
+        texts = split_names(map(str, sizes) if _is_list(sizes) else str(sizes))
+        numbers = [text for text in texts if text != _ALL]
+        if not texts or not all(text.isdecimal() and int(text) for text in numbers):
+            raise BenchError(f"Give --sizes in sentences, as 100,200,all, not '{','.join(texts)}'.")
+        return cls([1.0] if _ALL in texts else [], list(map(int, numbers)))
+
+    def shares(self, preparation: Preparation) -> list[float]:
+        whole = fmean(map(len, preparation.data.trains))
+        if (most := max(self.sizes, default=0)) > round(whole):
+            source = preparation.train_on or preparation.targets[0].source
+            raise BenchError(
+                f"--sizes {most}: {source.name} has only {round(whole)} training sentences. "
+                f"Write {_ALL} for all of them."
+            )
+        shares = (1.0 if size == round(whole) else round(size / whole, 6) for size in self.sizes)
+        return sorted({*self.fractions, *shares})
+
+
+def _is_list(given: object) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str)
