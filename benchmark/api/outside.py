@@ -1,11 +1,14 @@
 """`import_predictions`."""
 
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Sequence
+from numbers import Integral
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
 from benchmark.api.results import Results, Run, tables_of
 from benchmark.api.selection import DatasetName, Fraction, Split
+from benchmark.corpus.writers import json_line
 from benchmark.experiments.importing import Submission, import_published, import_submission
 from benchmark.experiments.planning.fractions import parse_fraction
 from benchmark.experiments.preparation.target import Target
@@ -20,7 +23,22 @@ from benchmark.store.files import check_writable
 from benchmark.store.records import Record
 from benchmark.store.results import Store
 
-Files = str | Path | Iterable[str | Path]
+Tags = Sequence[Sequence[str]]
+Files = str | Path | Iterable[str | Path] | Tags | Sequence[Tags]
+
+
+def _files_of(given: Any, scratch: Path) -> list[Path]:
+    """Lists of tags become files, and so pass the same checks."""
+    items = [given] if isinstance(given, str | Path) else list(given)
+    if all(isinstance(item, str | Path) for item in items):
+        return list(map(Path, items))
+    is_one_seed = any(isinstance(tag, str | Integral) for item in items for tag in item)
+    paths = []
+    for seed, sentences in enumerate([items] if is_one_seed else items):
+        rows = (json_line({"pred_tags": list(map(str, tags))}) for tags in sentences)
+        paths.append(scratch / f"seed-{seed}.jsonl")
+        paths[-1].write_text("".join(rows), "utf-8")
+    return paths
 
 
 @command
@@ -41,12 +59,15 @@ def import_predictions(
     """Put an outside system's predictions on the board.
 
     Example: bench import seed0.txt seed1.txt --dataset yoruba --name my-model
+
+    In place of a file, `files` may hold a list of tags for each sentence.
     """
     store, table, columns = Store(out), Options(options), None
     if "pred" in (table["columns"] or ""):  # Else it is all about the dataset's own files.
         columns, table["columns"] = table["columns"], None
     check_writable(store.root)
-    paths = [Path(file) for file in ([files] if isinstance(files, str | Path) else files)]
+    scratch = tempfile.TemporaryDirectory()
+    paths = _files_of(files, Path(scratch.name))
     if published == bool(paths) or published == bool(name and name.strip()):
         raise BenchError("Give prediction files and --name, or --published alone.")
     records: list[Record] = []
@@ -63,6 +84,8 @@ def import_predictions(
                 **table.changed(),
             }
             repeating = command_line(["import", *map(str, paths)], given)
+            if paths[0].is_relative_to(scratch.name) or not target.source.reference:
+                repeating = f"benchmark.import_predictions(..., name={name!r})"
             submission = Submission(
                 name, paths, repeating, split, share, split_names(uses), columns
             )
@@ -71,6 +94,7 @@ def import_predictions(
             for source in find_sources(dataset, table):
                 records += import_published(Target(source, table), store)
     finally:
+        scratch.cleanup()
         board = refresh_board(store) if records else None
 
     def tables() -> list[Block]:

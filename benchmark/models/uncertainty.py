@@ -13,18 +13,27 @@ from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.mixing import Opinion
 
-_SHARPNESS = 1.0
+_SHARPNESS = 1.4
+_SHARE_OF_STARTS = 0.7
 _EXTRA_TOKENS = 3  # What opening a sentence costs an annotator, whatever its length.
 _DISCOUNT = 0.3
 _LEAST_DOUBT = 0.1
 
 
 def doubts(opinion: Opinion, labels: SpanLabels, sentences: Sequence[Sentence]) -> Floats:
-    """For the tokens of all sentences, end to end, the chance that the likeliest label is wrong."""
+    """For the tokens of all sentences, end to end, how unsure the model is, from 0 to 1.
+
+    Mostly it counts whether an entity starts there, so that a long name weighs little more than
+    a short one.
+    """
     lengths = [len(sentence) for sentence in sentences]
     scores, transitions = (part * np.float32(_SHARPNESS) for part in opinion)
     marginals = kernel.marginals(scores, lengths, transitions, labels.allowed)[1]
-    found: Floats = 1 - marginals.max(axis=1).clip(max=1)
+    of_label = 1 - marginals.max(axis=1)
+    starts = marginals[:, [name[0] == "B" for name in labels.names]]
+    starts += marginals[:, [name[0] == "S" for name in labels.names]]
+    of_start = 1 - np.maximum(starts.max(axis=1, initial=0), 1 - starts.sum(axis=1))
+    found: Floats = (_SHARE_OF_STARTS * of_start + (1 - _SHARE_OF_STARTS) * of_label).clip(0, 1)
     return found
 
 

@@ -57,7 +57,9 @@ def _widths(table: Table, room: int) -> list[int]:
     widths = [max(1, *map(cell_len, cells)) for cells in columns]
     words = [max(map(cell_len, " ".join(cells).split()), default=1) for cells in columns]
     numbers = [width if table.is_numeric(index) else 1 for index, width in enumerate(widths)]
-    whole = [max(number, min(word, _LONGEST_WORD)) for number, word in zip(numbers, words, strict=True)]
+    whole = [
+        max(number, min(word, _LONGEST_WORD)) for number, word in zip(numbers, words, strict=True)
+    ]
     for least in (whole, [1] * len(widths)):
         while sum(widths) + _BETWEEN_COLUMNS * len(widths) > room and widths != least:
             spare = (index for index, width in enumerate(widths) if width > least[index])

@@ -102,3 +102,13 @@ def test_results_print_as_in_the_terminal_and_keep_names_as_text(corpus):
     assert "<b>" not in results._repr_html_()
     (row,) = results.rows
     assert (row["system"], row["f1:PER"]) == (name, results.runs[0].by_type["PER"]["f1"])
+
+
+def test_lists_of_tags_are_imported_as_one_seed_or_several(corpus):
+    gold = [encode(sentence.spans, len(sentence)) for sentence in SPLITS["test"]]
+    nothing = [["O"] * len(tags) for tags in gold]
+    for given, expected in [(gold, [1]), ([gold, nothing], [1, 0])]:
+        runs = benchmark.import_predictions(given, dataset=corpus, name="mine").runs
+        assert [run.f1 for run in runs] == expected
+    with pytest.raises(BenchError, match="24"):
+        benchmark.import_predictions(gold[:-1], dataset=corpus, name="mine")

@@ -16,8 +16,8 @@ CHOICE_VERSION = ["1", CRF.version]
 """Part of the key of runs on chosen sentences: raise the first when the choice changes."""
 
 # The rounds never depend on a curve's points, so that each point can be repeated alone.
-_FIRST_ROUND = 0.02
-_GROWTH = 1.4
+_FIRST_ROUND = 0.005
+_GROWTH = 1.3
 
 
 @dataclass
