@@ -15,6 +15,7 @@ _EXTRA_MODULES = {
     "neural": ("torch",),
     "encoder": ("torch", "transformers"),
     "flair": ("torch", "flair"),
+    "llm": ("openai",),
     "hub": ("datasets",),
     "cluster": ("distributed",),
 }

@@ -78,12 +78,22 @@ def _characters(mention: Mention, text: str, offsets: Offsets, way: Way) -> Rang
 
 
 def match_mentions(
-    tokens: Sequence[str], text: str, offsets: Offsets, mentions: Sequence[Mention], way: Way
+    tokens: Sequence[str],
+    text: str,
+    offsets: Offsets,
+    mentions: Sequence[Mention],
+    way: Way,
+    placed: Sequence[Span] = (),
 ) -> tuple[tuple[Span, ...], tuple[str, ...]]:
-    """Spans, and the types of the mentions that found no place. `offsets` count in `text`."""
+    """Spans, and the types of the mentions that found no place. `offsets` count in `text`.
+
+    The spans in `placed` have taken their tokens already.
+    """
     if not mentions:
-        return (), ()
+        return tuple(placed), ()
     placer, edges = _Placer(tokens), _Edges(offsets)
+    for span in placed:
+        placer.claim(Mention(span.type), (span.start, span.end))
     strings = []
     for mention in mentions:
         if exact := _characters(mention, text, offsets, way):

@@ -13,7 +13,7 @@ from benchmark.corpus.types import Sentence, Span
 from benchmark.evaluation.calibration import Calibration
 from benchmark.models.protocol import Confident, Context, ModelInfo, Saveable, Settings
 from benchmark.models.tokenizer import CorpusTokenizer
-from benchmark.models.validation import checked_spans
+from benchmark.models.validation import checked_output
 from benchmark.problems import BenchError, explained, require_extra
 from benchmark.registry.members import parse_members, with_members
 from benchmark.registry.models import ModelEntry, built_in_models, find_model, from_plugin
@@ -73,8 +73,13 @@ def open_finder(folder: Path, device: str, trust_code: bool) -> Iterator[Finder]
         yield find
 
 
-def load_finder(folder: Path, device: str, threads: int = 1) -> Finder:
-    """This runs whatever code the folder holds, in this process."""
+def load_finder(
+    folder: Path, device: str, threads: int = 1, unmatched: list[tuple[str, ...]] | None = None
+) -> Finder:
+    """This runs whatever code the folder holds, in this process.
+
+    Entities that the model gives as text, and that find no place, are left in `unmatched`.
+    """
     with explained(f"Cannot load {folder}."):
         index = read_index(folder)
         parts = folder / index["parts"]
@@ -107,7 +112,10 @@ def load_finder(folder: Path, device: str, threads: int = 1) -> Finder:
                 for sentence, row in zip(prepared, found, strict=True):
                     Sentence(sentence.tokens, tuple(span for span, _ in row))  # This checks them.
             return [[(span, calibrated(float(sure))) for span, sure in row] for row in found]
-        spans = checked_spans(model.predict(prepared), prepared, entry.name, "input")
+        output = model.predict(prepared)
+        spans, lost = checked_output(output, prepared, entry.name, "input", index["unit"])
+        if unmatched is not None:
+            unmatched[:] = lost
         return [[(span, None) for span in row] for row in spans]
 
     return find

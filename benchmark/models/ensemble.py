@@ -1,7 +1,7 @@
 """`ensemble`: other models' label scores, added up and decoded once."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.mixing import Mix, Opinion, opinion_of
 from benchmark.models.neighbours import with_neighbours
-from benchmark.models.protocol import Context, Member, Model, Saveable, part_of
+from benchmark.models.protocol import Asking, Context, Member, Model, Saveable, part_of
 from benchmark.models.self_training import fitted_model
 
 _FILE = "ensemble.json"
@@ -23,14 +23,9 @@ class Ensemble:
         self.neighbours = neighbours
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
-        self.labels = SpanLabels(entity_types(train))
+        self.labels, self.unit = SpanLabels(entity_types(train)), context.unit
         self.models: list[Model] = []
-        count = len(self.members)
-        for number, member in enumerate(self.members):
-            own = part_of(context, number / count, (number + 1) / count)
-            # Members of one kind then differ.
-            own = replace(own, seed=context.seed + 1000 * number, details={})
-            labelled = train if member.trains else ()
+        for member, labelled, own in self._trainings(train, context):
             model, _ = fitted_model(member.build, member.self_trains, labelled, dev, own)
             self.models.append(model)
         self.mix = Mix.best_on(dev, self._opinions([s.unlabelled() for s in dev]), self.labels)
@@ -39,9 +34,33 @@ class Ensemble:
             for member, weight in zip(self.members, self.mix.weights, strict=True)
         ]
 
+    def _trainings(
+        self, train: Sequence[Sentence], context: Context
+    ) -> Iterator[tuple[Member, Sequence[Sentence], Context]]:
+        count = len(self.members)
+        for number, member in enumerate(self.members):
+            own = part_of(context, number / count, (number + 1) / count)
+            # Members of one kind then differ.
+            own = replace(own, seed=context.seed + 1000 * number, details={})
+            yield member, train if member.trains else (), own
+
+    def requests(
+        self,
+        train: Sequence[Sentence],
+        dev: Sequence[Sentence],
+        sentences: Sequence[Sentence],
+        context: Context,
+    ) -> set[str]:
+        """Those of its members, which also tag dev, to be weighted."""
+        names: set[str] = set()
+        for member, labelled, own in self._trainings(train, context):
+            if member.asks_server and isinstance(model := member.build(), Asking):
+                names.update(model.requests(labelled, dev, [*dev, *sentences], own))
+        return names
+
     def _opinions(self, sentences: Sequence[Sentence]) -> list[Opinion]:
         return [
-            opinion_of(model, member.name, sentences, self.labels)
+            opinion_of(model, member.name, sentences, self.labels, self.unit)
             for member, model in zip(self.members, self.models, strict=True)
         ]
 
@@ -72,7 +91,7 @@ class Ensemble:
     def load(self, folder: Path, context: Context) -> None:
         description = json.loads((folder / _FILE).read_text("utf-8"))
         self.labels, self.mix = SpanLabels(description["types"]), Mix(description["weights"])
-        self.models = []
+        self.models, self.unit = [], context.unit
         for number, member in enumerate(self.members):
             # The settings that it was trained with, whatever today's defaults are.
             model = member.code.build({**member.settings, **description["settings"][number]})

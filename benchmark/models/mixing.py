@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmark.corpus.schemes import encode
-from benchmark.corpus.types import Sentence
+from benchmark.corpus.types import Sentence, Unit
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.linear_chain.loss import path_loss
@@ -25,11 +25,11 @@ class Opinion(NamedTuple):
 
 
 def opinion_of(
-    model: Model, name: str, sentences: Sequence[Sentence], labels: SpanLabels
+    model: Model, name: str, sentences: Sequence[Sentence], labels: SpanLabels, unit: Unit = "token"
 ) -> Opinion:
     """A label that the member lacks gets its lowest score for that token."""
     given = model.label_scores(sentences) if isinstance(model, Scoring) else None
-    names, scores, transitions = given or _votes(model, name, sentences, labels)
+    names, scores, transitions = given or _votes(model, name, sentences, labels, unit)
     scores, shape = np.asarray(scores, np.float32), (sum(map(len, sentences)), len(names))
     if scores.shape != shape or not np.isfinite(scores).all():
         raise BenchError(f"{name}.label_scores must give finite scores in the shape {shape}.")
@@ -49,11 +49,10 @@ def opinion_of(
 
 
 def _votes(
-    model: Model, name: str, sentences: Sequence[Sentence], labels: SpanLabels
+    model: Model, name: str, sentences: Sequence[Sentence], labels: SpanLabels, unit: Unit
 ) -> LabelScores:
-    found = (
-        checked_spans(model.predict(list(sentences)), sentences, name, "input") if sentences else []
-    )
+    output = model.predict(list(sentences)) if sentences else []
+    found = checked_spans(output, sentences, name, "input", unit)
     pairs = zip(found, sentences, strict=True)
     tags = [tag for spans, sentence in pairs for tag in encode(spans, len(sentence), "BIOES")]
     return LabelScores(labels.names, _VOTE * (np.array(tags, str)[:, None] == labels.names))

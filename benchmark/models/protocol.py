@@ -1,6 +1,7 @@
 """What a model is, and the light description that the registry holds of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
@@ -14,6 +15,8 @@ Input = Literal["pos", "hints", "label scores", "vectors", "other languages", "r
 
 Sentences carry the first four. The last two are sentences themselves, in the `Context`.
 """
+USAGE = "usage_by_split"
+"""The detail of a stored run that holds `Context.usage`, by split."""
 
 
 class Keepable(Protocol):
@@ -54,6 +57,8 @@ class Context:
     raw_text: Sequence[Sentence] = field(default=(), repr=False)
     """Sentences without labels from `--unlabelled`, for a model that accepts them."""
     cached: Cache = field(default=_keep_nothing, repr=False)
+    usage: Counter[str] = field(default_factory=Counter, repr=False)
+    """Add amounts to it, such as `prompt_tokens`. The run's row shows them for each split."""
 
 
 def part_of(context: Context, start: float, end: float) -> Context:
@@ -66,8 +71,8 @@ class Model(Protocol):
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None: ...
 
-    def predict(self, sentences: Sequence[Sentence]) -> Sequence[Sequence[Span] | Sequence[str]]:
-        """For each sentence, its spans or one tag per token."""
+    def predict(self, sentences: Sequence[Sentence]) -> Sequence[Sequence[object]]:
+        """For each sentence: its spans, one tag per token, or its entities as `(text, type)`."""
 
 
 @runtime_checkable
@@ -84,6 +89,18 @@ class Confident(Protocol):
     def predict_with_confidence(
         self, sentences: Sequence[Sentence]
     ) -> Sequence[Sequence[tuple[Span, float]]]: ...
+
+
+@runtime_checkable
+class Asking(Protocol):
+    def requests(
+        self,
+        train: Sequence[Sentence],
+        dev: Sequence[Sentence],
+        sentences: Sequence[Sentence],
+        context: Context,
+    ) -> Set[str]:
+        """A name for each request that `fit` and `predict` would send now. It sends none."""
 
 
 class LabelScores(NamedTuple):
@@ -117,6 +134,7 @@ class Member:
     settings: Settings
     trains: bool
     self_trains: bool
+    asks_server: bool = False
 
     def build(self) -> Model:
         return self.code.build(self.settings)
@@ -139,6 +157,10 @@ class ModelInfo:
     """Names and defaults. `--set` converts a value to the type of its default."""
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """The least and the greatest value of numeric settings."""
+    check: Callable[[Settings], object] = _nothing
+    """Raises a `BenchError`, before any work, for settings that cannot run."""
+    unkeyed_settings: tuple[str, ...] = ()
+    """Settings that cannot change predictions, and so are in no key, row name or record."""
     path_settings: tuple[str, ...] = ()
     """Settings that may name a file or folder, whose content is then part of the key."""
     hub_settings: tuple[str, ...] = ()
@@ -146,7 +168,8 @@ class ModelInfo:
     resources: Callable[[Settings], Sequence[str]] = _nothing
     """What the model uses beyond its training sentences, for the leaderboard."""
     extra: str | None = None
-    deterministic: bool = False
+    deterministic: Callable[[Settings], bool] | bool = False
+    """Whether all seeds give the same predictions, with these settings."""
     trains: bool = True
     needs_dev: bool = False
     uses_features: bool = False
@@ -161,6 +184,8 @@ class ModelInfo:
     """Its setting `members` names other models, and it is built with a `Member` for each."""
     uses_pos: Callable[[Settings], bool] | bool = True
     """Whether POS is of any use to it, with these settings."""
+    asks_server: bool = False
+    """It is `Asking`: a server does its work. It can be neither saved nor sent to a cluster."""
     saves_pickle: bool = False
     """Loading what it saved can run any code."""
     releases_gil: bool = False

@@ -22,14 +22,14 @@ def fitted_model(
     started = time.perf_counter()
     if self_trains and context.raw_text:
         model.fit(list(train), list(dev), part_of(context, 0, _FIRST_FIT))
-        train = [*train, *_labelled_by(model, context.raw_text, entity_types(train))]
+        train = [*train, *_labelled_by(model, context, entity_types(train))]
         model, context = build(), part_of(context, _FIRST_FIT, 1)
     model.fit(list(train), list(dev), context)
     return model, time.perf_counter() - started
 
 
-def _labelled_by(model: Model, raw: Sequence[Sentence], types: Sequence[str]) -> list[Sentence]:
-    """The sentences in which the model finds entities, after comparing all mentions of a word.
+def _labelled_by(model: Model, context: Context, types: Sequence[str]) -> list[Sentence]:
+    """The raw sentences in which the model finds entities, after comparing all mentions of a word.
 
     The others are left out, since they would teach it to miss what it has missed.
     """
@@ -37,8 +37,8 @@ def _labelled_by(model: Model, raw: Sequence[Sentence], types: Sequence[str]) ->
     from benchmark.models.mixing import opinion_of
     from benchmark.models.neighbours import with_neighbours
 
-    labels = SpanLabels(types)
-    scores, transitions = opinion_of(model, type(model).__name__, raw, labels)
+    raw, labels = context.raw_text, SpanLabels(types)
+    scores, transitions = opinion_of(model, type(model).__name__, raw, labels, context.unit)
     scores = with_neighbours(raw, labels, scores, transitions, reach=len(raw))
     found = labels.best_spans(scores, [len(sentence) for sentence in raw], transitions)
     return [replace(s, spans=spans) for s, spans in zip(raw, found, strict=True) if spans]

@@ -15,7 +15,7 @@ _SECRET_NAME = re.compile(
 _DOUBTFUL_NAME = re.compile(r"(key|token|auth)$")
 _RANDOM_TEXT = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z\d]{16,}|\bsk-")
 _KNOWN_KEY = re.compile(r"\b(sk-[\w-]{16,}|(hf|gsk|gh[pousr])_[A-Za-z\d]{20,}|AIza[\w-]{30,})")
-_IN_ADDRESS = re.compile(r"://([^/@\s]+)@|[?&][\w-]*(?:key|token|secret|password)=([^&\s]+)", re.I)
+_IN_ADDRESS = re.compile(r"://([^/\s]+)@|[?&][\w-]*(?:key|token|secret|password)=([^&\s]+)", re.I)
 
 
 def _is_secret(name: str, value: object) -> bool:

@@ -1,8 +1,9 @@
-"""A job: one fit and its predictions. It touches neither results nor network."""
+"""A job: one fit and its predictions. It never touches the results."""
 
 import random
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,7 +14,7 @@ from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Span
 from benchmark.models.protocol import Context, Saveable, Settings
 from benchmark.models.self_training import fitted_model
-from benchmark.models.validation import checked_spans
+from benchmark.models.validation import checked_output
 from benchmark.problems import BenchError, explained
 from benchmark.registry.models import ModelCode
 from benchmark.registry.watching import FileWatch
@@ -56,6 +57,25 @@ class JobResult:
     opened: Mapping[str, str]
     helper_seconds: float
     """What the cached parts of the fit took, now or when they were made."""
+    unmatched: list[dict[str, list[tuple[str, ...]]]]
+    """Beside `spans`, the types of the entities that found no place."""
+    usage: list[dict[str, dict[str, float]]]
+    """For each target, what the model counted in `training` and on each split."""
+
+
+class _Progress:
+    """Tells a share of one step as a share of the whole. An LLM's time goes into predicting."""
+
+    def __init__(self, report: Callable[[float], None], sentences: int) -> None:
+        self._report, self._sentences = report, max(sentences, 1)
+        self._done, self._start, self._width = 0, 0.0, 1.0
+
+    def start_predicting(self, sentences: int) -> None:
+        self._start, self._width = self._done / self._sentences, sentences / self._sentences
+        self._done += sentences
+
+    def __call__(self, share: float) -> None:
+        self._report(self._start + share * self._width)
 
 
 def run_job(job: Job, progress: Callable[[float], None]) -> JobResult:
@@ -65,14 +85,14 @@ def run_job(job: Job, progress: Callable[[float], None]) -> JobResult:
             explained(f"The model {job.code.name} failed."),
             tempfile.TemporaryDirectory() as folder,
         ):
-            return _run(job, replace(job.context, progress=progress), Path(folder))
+            return _run(job, progress, Path(folder))
     except BenchError as error:
         if secrets := secrets_in(job.settings):  # The cause's own text may repeat one.
             raise BenchError(hide(str(error), secrets)) from None
         raise
 
 
-def _run(job: Job, context: Context, scratch: Path) -> JobResult:
+def _run(job: Job, report: Callable[[float], None], scratch: Path) -> JobResult:
     paths = {}
     for setting, files in job.carried.items():
         for name, content in files.items():
@@ -87,22 +107,28 @@ def _run(job: Job, context: Context, scratch: Path) -> JobResult:
     if not job.code.is_ours:
         _seed_libraries(job)
     cache = TimedCache(job.cache_key)
-    context = replace(context, cached=cache)
+    progress = _Progress(report, sum(len(split) for one in job.to_tag for split in one.values()))
+    context = replace(job.context, progress=progress, cached=cache, usage=Counter())
     build = partial(job.code.build, {**job.settings, **paths})
     model, seconds = fitted_model(build, job.self_trains, job.train, job.dev, context)
     seconds -= cache.seconds_waited
-    after_fit = dict(context.details)
-    spans, details = [], []
+    after_fit, in_training = dict(context.details), _taken(context.usage)
+    spans, unmatched, details, usage = [], [], [], []
     for by_split in job.to_tag:
         context.details.clear()
         context.details.update(after_fit)
-        found = {}
+        found, lost, counted = {}, {}, {"training": in_training}
         for split, sentences in by_split.items():
+            progress.start_predicting(len(sentences))
             output = model.predict(list(sentences))
-            found[split] = checked_spans(output, sentences, job.code.name, split)
+            checked = checked_output(output, sentences, job.code.name, split, context.unit)
+            found[split], lost[split] = checked
+            counted[split] = _taken(context.usage)
             if len(found) == 1:  # Details are about the first split, which is test if that is one.
                 details.append(fit_to_show(context.details, secrets_in(job.settings)))
         spans.append(found)
+        unmatched.append(lost)
+        usage.append(counted)
     saved = {}
     if job.save:
         assert isinstance(model, Saveable)
@@ -110,9 +136,17 @@ def _run(job: Job, context: Context, scratch: Path) -> JobResult:
         model.save(folder)
         saved = read_files(folder)
     opened = watch.opened() if watch else {}
+    versions = library_versions()
     return JobResult(
-        spans, seconds, details, library_versions(), saved, opened, cache.seconds_to_fit
+        spans, seconds, details, versions, saved, opened, cache.seconds_to_fit, unmatched, usage
     )
+
+
+def _taken(usage: Counter[str]) -> dict[str, float]:
+    """What has been counted since the last call, as plain numbers."""
+    amounts = fit_to_show(usage, [])
+    usage.clear()
+    return {name: amount for name, amount in amounts.items() if isinstance(amount, int | float)}
 
 
 def _seed_libraries(job: Job) -> None:

@@ -1,0 +1,1 @@
+"""`llm`: a language model behind any OpenAI-compatible server."""

@@ -1,0 +1,150 @@
+"""The model: a request for each sentence, with the most similar training sentences as examples."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from benchmark.corpus.formats.mentions import Mention
+from benchmark.corpus.schemes import OUTSIDE
+from benchmark.corpus.type_names import respellings
+from benchmark.corpus.types import Sentence, digest, entity_types
+from benchmark.models.llm.address import parse_address
+from benchmark.models.llm.answers import AnswerCache
+from benchmark.models.llm.examples import most_similar
+from benchmark.models.llm.prompts import messages, read_prompt
+from benchmark.models.llm.reading import entities_in
+from benchmark.models.llm.server import Answer, Request, Server
+from benchmark.models.protocol import Context
+from benchmark.problems import BenchError, log
+
+_OUR_FIELDS = ("model", "messages", "temperature", "stream", "n")
+_LONGEST_QUOTE = 200
+_MOST_TYPES_NAMED = 10
+
+
+class LLM:
+    def __init__(
+        self,
+        address: str,
+        model: str,
+        examples: int,
+        prompt: str,
+        temperature: float,
+        max_tokens: int,
+        extra_body: str,
+        concurrency: int,
+        timeout: float,
+        retries: int,
+    ) -> None:
+        self.server = Server(parse_address(address), concurrency, timeout, retries)
+        if not model.strip():
+            raise BenchError("llm needs the server's name for its model: --set model=NAME")
+        self.cache = AnswerCache(self.server.address.url, model)
+        self.examples, self.prompt = examples, read_prompt(prompt, examples)
+        self.fields = {"model": model, "temperature": temperature, "max_tokens": max_tokens}
+        self.fields |= _extra_fields(extra_body)
+
+    def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
+        self.train, self.context = train, context
+        self.types = entity_types(train)
+
+    def requests(
+        self,
+        train: Sequence[Sentence],
+        dev: Sequence[Sentence],
+        sentences: Sequence[Sentence],
+        context: Context,
+    ) -> set[str]:
+        self.fit(train, dev, context)
+        names = {name for name, _ in self._requests(sentences)}
+        return names - self.cache.find(names).keys()
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+        requests = self._requests(sentences)
+        answers = self._answers(dict(requests))
+        read = {name: None if a.cut_off else entities_in(a.text) for name, a in answers.items()}
+        self._account_for(answers.values(), [answers[n] for n, row in read.items() if row is None])
+        return self._with_our_types([read[name] or [] for name, _ in requests])
+
+    def _requests(self, sentences: Sequence[Sentence]) -> list[tuple[str, Request]]:
+        """Each sentence's request, and its name in the cache."""
+        unit = self.context.unit
+        # At temperature 0 the seed changes nothing, so all seeds share their answers.
+        seed = self.context.seed if self.fields["temperature"] else None
+        fields = {k: v for k, v in {"seed": seed, **self.fields}.items() if v is not None}
+        chosen = most_similar(self.train, sentences, self.examples, unit)
+        requests = (
+            {**fields, "messages": messages(self.prompt, self.types, examples, sentence, unit)}
+            for sentence, examples in zip(sentences, chosen, strict=True)
+        )
+        return [(digest([self.server.address.url, seed, one]), one) for one in requests]
+
+    def _answers(self, requests: Mapping[str, Request]) -> dict[str, Answer]:
+        answers = self.cache.find(requests)
+        if answers:
+            log.info("%d of %d answers are in %s.", len(answers), len(requests), self.cache.folder)
+
+        def keep(name: str, answer: Answer) -> None:
+            self.cache.keep(name, answer)
+            answers[name] = answer
+            self.context.progress(len(answers) / len(requests))
+
+        if len(answers) < len(requests):
+            with self.cache.turn():
+                answers |= self.cache.find(requests.keys() - answers)  # Those of the turn before.
+                self.server.ask({n: one for n, one in requests.items() if n not in answers}, keep)
+        return {name: answers[name] for name in requests}
+
+    def _account_for(self, answers: Collection[Answer], unreadable: Sequence[Answer]) -> None:
+        """Cached answers count too, so that a row is the same however often it was resumed."""
+        usage = Counter(answers=len(answers), unreadable=len(unreadable))
+        for answer in answers:
+            if answer.prompt_tokens is None or answer.completion_tokens is None:
+                usage["without_token_counts"] += 1
+            else:
+                usage["prompt_tokens"] += answer.prompt_tokens
+                usage["completion_tokens"] += answer.completion_tokens
+        self.context.usage.update(usage)
+        models = self.context.details["answered_by"] = sorted({a.model for a in answers} - {""})
+        if len(models) > 1:
+            log.warning("The answers come from several models: %s.", ", ".join(models))
+        if unreadable:
+            log.warning("%s", _about_unreadable(unreadable, len(answers)))
+
+    def _with_our_types(self, rows: Sequence[Sequence[Mention]]) -> list[list[Mention]]:
+        """`per` is read as `PER`, as it is in an import."""
+        written = {mention.type for row in rows for mention in row}
+        meant = respellings(self.train, written)
+        if strange := sorted({meant.get(kind, kind) for kind in written} - {*self.types, OUTSIDE}):
+            log.warning(
+                "The answers have %d type(s) that train lacks, such as %s. They stay as written.",
+                *(len(strange), ", ".join(strange[:_MOST_TYPES_NAMED])),
+            )
+        return [[m._replace(type=meant.get(m.type, m.type)) for m in row] for row in rows]
+
+
+def _extra_fields(text: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(text or "{}")
+    except ValueError:
+        fields = None
+    if not isinstance(fields, dict):
+        raise BenchError('llm.extra_body takes a JSON object, such as {"top_k": 20}.')
+    if ours := [name for name in _OUR_FIELDS if name in fields]:
+        raise BenchError(f"llm.extra_body cannot set {', '.join(ours)}.")
+    return fields
+
+
+def _about_unreadable(unreadable: Sequence[Answer], total: int) -> str:
+    text = f"{len(unreadable)} of {total} answers cannot be read, and count as finding nothing."
+    if len(unreadable) == total:
+        text = f"None of the {total} answers can be read, so the score says nothing about names."
+    if cut_off := sum(answer.cut_off for answer in unreadable):
+        text += f" {cut_off} were cut off: a model that thinks needs a higher llm.max_tokens."
+    if malformed := [answer.text for answer in unreadable if not answer.cut_off]:
+        text += (
+            f' {len(malformed)} held no JSON list of "text" and "type", which the prompt must ask '
+            f"for. The first began {malformed[0][:_LONGEST_QUOTE]!r}."
+        )
+    return text

@@ -1,0 +1,145 @@
+"""Requests to a chat server. Whatever goes wrong here is the server's failure, not the model's."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from benchmark.models.llm.address import Address
+from benchmark.problems import BenchError
+
+if TYPE_CHECKING:
+    from openai import APIError, OpenAI
+
+Request = Mapping[str, Any]
+"""The JSON body of a chat completion."""
+
+_KEY_VARIABLE = "OPENAI_API_KEY"
+_BROKEN_OFF = ("error", "abort")
+_LONGEST_QUOTE = 300
+_ADVICE = {
+    404: "Check llm.model, and llm.address, which usually ends in /v1.",
+    429: "Lower llm.concurrency, or raise llm.retries.",
+}
+
+
+class Answer(NamedTuple):
+    text: str
+    cut_off: bool
+    model: str
+    """The name that the server gave it."""
+    prompt_tokens: int | None
+    completion_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Server:
+    address: Address
+    concurrency: int
+    timeout: float
+    retries: int
+
+    def ask(self, requests: Mapping[str, Request], keep: Callable[[str, Answer], None]) -> None:
+        """Hand each answer to `keep`, with its request's name, as soon as it comes.
+
+        After a failure nothing new is sent, but answers on their way are paid for, and so awaited.
+        """
+        failures: list[BenchError] = []
+
+        def send(name: str) -> tuple[str, Answer | None]:
+            try:
+                return name, None if failures else self._answer(client, requests[name])
+            except BenchError as error:
+                failures.append(error)
+                return name, None
+
+        # Unlike an executor, this pool does not wait for its threads, so Ctrl-C stops at once.
+        with self._client() as client, ThreadPool(self.concurrency) as pool:
+            for name, answer in pool.imap_unordered(send, requests):
+                if answer:
+                    keep(name, answer)
+        if failures:
+            raise failures[0]
+
+    def _client(self) -> "OpenAI":
+        from openai import DefaultHttpxClient, OpenAI
+
+        return OpenAI(
+            base_url=self.address.url,
+            api_key=_key() or "none",  # The client wants one even if the server does not.
+            timeout=self.timeout,
+            max_retries=self.retries,
+            # A redirect, or a proxy for this machine, would take the text where nobody sent it.
+            http_client=DefaultHttpxClient(
+                auth=self.address.login, follow_redirects=False, trust_env=not self.address.is_local
+            ),
+        )
+
+    def _answer(self, client: "OpenAI", request: Request) -> Answer:
+        from openai import APIError
+
+        try:
+            reply = client.post("/chat/completions", body=request, cast_to=str)
+            if answer := _answer_in(reply):
+                return answer
+            problem = f"sent something other than an answer: {self._quoted(reply)}"
+        except APIError as error:
+            problem = self._problem(error)
+        # Out here it has no cause, whose text could hold the key.
+        raise BenchError(
+            f"The server at {self.address.url} {problem} "
+            "The run is not scored. Any answers so far are kept, so the same command resumes."
+        )
+
+    def _problem(self, error: "APIError") -> str:
+        from openai import APIStatusError, APITimeoutError
+
+        if isinstance(error, APITimeoutError):
+            return f"gave no answer in {self.timeout:g} s. Raise llm.timeout if it is just slow."
+        if not isinstance(error, APIStatusError):
+            return f"cannot be reached: {self._quoted(str(error.__cause__ or error))}"
+        status = error.status_code
+        if status in (401, 403):  # Its own words are left out, since they may quote part of a key.
+            if self.address.login:
+                return f"refused the login in llm.address (status {status})."
+            if _key():
+                return f"refused the key in {_KEY_VARIABLE} (status {status})."
+            return f"wants a key (status {status}). Put it in {_KEY_VARIABLE}."
+        if error.response.is_redirect:
+            return f"redirects (status {status}). Give the address that it leads to."
+        said = self._quoted(error.response.text)
+        return f"failed with status {status}: {said} {_ADVICE.get(status, '')}".strip()
+
+    def _quoted(self, text: str) -> str:
+        for secret in filter(None, [_key(), *(self.address.login or ())]):
+            text = text.replace(secret, "***")
+        return f"{' '.join(text.split())[:_LONGEST_QUOTE]!r}."
+
+
+def _key() -> str:
+    key = os.environ.get(_KEY_VARIABLE, "").strip()
+    if not key.isascii() or not key.isprintable():
+        raise BenchError(f"{_KEY_VARIABLE} holds a character that no key has. Set it again.")
+    return key
+
+
+def _answer_in(reply: str) -> Answer | None:
+    """None unless the reply is a whole chat completion, whatever the model says in it."""
+    try:
+        completion = json.loads(reply)
+        choice, usage = completion["choices"][0], completion.get("usage") or {}
+        content, ending = choice["message"].get("content") or "", choice.get("finish_reason")
+        if not isinstance(content, str):  # In parts, of which some may be thoughts.
+            content = "".join(part["text"] for part in content if part["type"] == "text")
+        counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+    if ending in _BROKEN_OFF or completion.get("error") or choice.get("error"):
+        return None
+    if not content and not ending:  # A model that says nothing has still finished.
+        return None
+    prompt_tokens, completion_tokens = (n if isinstance(n, int) else None for n in counts)
+    model = str(completion.get("model") or "")
+    return Answer(content, ending == "length", model, prompt_tokens, completion_tokens)
