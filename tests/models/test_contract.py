@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 import pytest
+from chat_server import ChatServer
 
 from benchmark import BenchError, Context, Sentence, Span
 from benchmark.annotators.encoder import Encoder
@@ -28,11 +29,15 @@ OTHER = made_up(40, 4, {"PER": ["Musa", "Amina Bello"], "ORG": ["NNPC"]})
 RAW = [sentence.unlabelled() for sentence in made_up(20, seed=5)]
 CASES = [
     *((name, "alone") for name in entry_points.entries("model")),
-    *((name, "with inputs") for name, info in built_in_models().items() if info.trains),
+    *(
+        (name, "with inputs")
+        for name, info in built_in_models().items()
+        if info.trains and info.inputs
+    ),
 ]
 
 
-def quick_settings(name, folder):
+def quick_settings(name, folder, server):
     """Small enough for a test. Encoders are tiny ones, made here."""
     if name in ("transformer", "hf-tagger"):
         from tiny_encoders import tiny_encoder, tiny_tagger
@@ -40,6 +45,8 @@ def quick_settings(name, folder):
         if name == "hf-tagger":
             return {"model": tiny_tagger(folder, TRAIN)}
         return {"model": tiny_encoder(folder, TRAIN), "epochs": 8, "rate": 0.01}
+    if name == "llm":
+        return {"address": server.address, "model": "tiny"}
     if name == "ensemble":  # Neighbours are the one way in which a batch may matter.
         members = "crf,idcnn-crf[hidden=32],bilstm-crf[hidden=32 epochs=8 source_epochs=0],lookup"
         return {"members": members, "neighbours": 0}
@@ -66,12 +73,19 @@ def pipeline_for(inputs, folder):
     return Pipeline("keep", False, annotators)
 
 
+@pytest.fixture(scope="module")
+def server():
+    with ChatServer() as started:
+        yield started
+
+
 @pytest.fixture(scope="module", params=CASES, ids=" ".join)
-def system(request, tmp_path_factory):
+def system(request, tmp_path_factory, server):
     name, inputs = request.param
     try:
         (entry,) = find_models(name)
-        settings = entry.info.settings | quick_settings(name, tmp_path_factory.mktemp("model"))
+        folder = tmp_path_factory.mktemp("model")
+        settings = entry.info.settings | quick_settings(name, folder, server)
         entry = with_members(entry, settings)
     except BenchError as missing_extra:
         pytest.skip(str(missing_extra))
@@ -122,6 +136,8 @@ def test_it_predicts_the_same_alone_and_in_a_batch(model, predicted):
 
 
 def test_it_survives_save_and_load(system, model, predicted, tmp_path):
+    if system.info.asks_server:
+        pytest.skip("a model that asks a server is never saved")
     model.save(tmp_path)
     loaded = system.build()
     loaded.load(tmp_path, Context(device="cpu"))

@@ -1,4 +1,3 @@
-import gzip
 import json
 import shutil
 
@@ -6,18 +5,10 @@ import pytest
 
 import benchmark
 from benchmark.store.secrets import without_secrets
-from support import MEMORY, ROOT, bench, plugin
+from support import MEMORY, ROOT, bench, everything_in, plugin
 
 KEY = "made-up-4f9a"
 CLIENT = MEMORY + "    def __init__(self, api_key='', address=''): self.keys = api_key, address\n"
-
-
-def everything_in(*folders):
-    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
-    contents = [
-        gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in files
-    ]
-    return repr([files, contents])
 
 
 def test_a_secret_reaches_the_model_and_nothing_else(corpus, here):
@@ -61,6 +52,7 @@ def test_a_secret_that_an_earlier_release_stored_is_not_published(here):
         ("token", "a1b2c3d4e5f6g7h8i9", "***"),
         ("header", "Bearer sk-madeupmadeupmadeup", "Bearer ***"),
         ("address", "http://localhost/?key=x1&size=2", "http://localhost/?key=***&size=2"),
+        ("address", "http://me:p@ss@localhost/a@b", "http://***@localhost/a@b"),
         ("max_tokens", 256, 256),
         ("unk_token", "<extra_id_0>", "<extra_id_0>"),
         ("sort_key", "xlmr_layer_8", "xlmr_layer_8"),

@@ -88,12 +88,15 @@ class LLM:
         def keep(name: str, answer: Answer) -> None:
             self.cache.keep(name, answer)
             answers[name] = answer
+
+        def show_progress() -> None:
             self.context.progress(len(answers) / len(requests))
 
         if len(answers) < len(requests):
             with self.cache.turn():
                 answers |= self.cache.find(requests.keys() - answers)  # Those of the turn before.
-                self.server.ask({n: one for n, one in requests.items() if n not in answers}, keep)
+                missing = {name: one for name, one in requests.items() if name not in answers}
+                self.server.ask(missing, keep, show_progress)
         return {name: answers[name] for name in requests}
 
     def _account_for(self, answers: Collection[Answer], unreadable: Sequence[Answer]) -> None:

@@ -64,11 +64,9 @@ def _parsed(text: str) -> Any:
 
 
 def _is_entity(value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and any(isinstance(field, str) for field in value.values())
-        and (not any(isinstance(field, list) for field in value.values()))
-    )
+    """Whether an object is one entity, rather than a holder of lists of them."""
+    kinds = set(map(type, value.values())) if isinstance(value, dict) else set()
+    return str in kinds and list not in kinds
 
 
 def _items(value: Any) -> Any:

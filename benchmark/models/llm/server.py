@@ -41,25 +41,29 @@ class Server:
     timeout: float
     retries: int
 
-    def ask(self, requests: Mapping[str, Request], keep: Callable[[str, Answer], None]) -> None:
-        """Hand each answer to `keep`, with its request's name, as soon as it comes.
+    def ask(
+        self,
+        requests: Mapping[str, Request],
+        keep: Callable[[str, Answer], None],
+        show_progress: Callable[[], None],
+    ) -> None:
+        """Hand each answer to `keep`, with its request's name, in the thread that got it.
 
         After a failure nothing new is sent, but answers on their way are paid for, and so awaited.
         """
         failures: list[BenchError] = []
 
-        def send(name: str) -> tuple[str, Answer | None]:
+        def send(name: str) -> None:
             try:
-                return name, None if failures else self._answer(client, requests[name])
+                if not failures:
+                    keep(name, self._answer(client, requests[name]))
             except BenchError as error:
                 failures.append(error)
-                return name, None
 
         # Unlike an executor, this pool does not wait for its threads, so Ctrl-C stops at once.
         with self._client() as client, ThreadPool(self.concurrency) as pool:
-            for name, answer in pool.imap_unordered(send, requests):
-                if answer:
-                    keep(name, answer)
+            for _ in pool.imap_unordered(send, requests):
+                show_progress()
         if failures:
             raise failures[0]
 
