@@ -13,6 +13,8 @@ from benchmark.annotators.pos import PosTagger
 from benchmark.corpus.types import digest
 from benchmark.features.encoder import FeatureEncoder
 from benchmark.features.groups import templates_for
+from benchmark.models.llm import prompts
+from benchmark.models.llm.examples import most_similar
 from benchmark.registry.models import find_model
 from benchmark.store.results import Store
 from support import ROOT, made_up, write
@@ -82,6 +84,17 @@ def test_raw_text(sample):
     """Clusters are left out: their borders move with the last digits of an SVD."""
     found = annotator_class("raw_text").train(sample[:60]).annotate(sample[60:])
     check("raw_text", annotator_class("raw_text").version, [s.hints["raw-capitals"] for s in found])
+
+
+def test_llm(sample):
+    """What it asks, since what it is told depends on a server."""
+    train, asked = sample[:60], sample[60:]
+    chats = [
+        prompts.messages(prompts.DEFAULT, ["PER"], examples, sentence, unit)
+        for unit in ("token", "character")
+        for sentence, examples in zip(asked, most_similar(train, asked, 5, unit), strict=True)
+    ]
+    check("llm", find_model("llm").info.version, chats)
 
 
 def test_ensemble(here):

@@ -19,6 +19,7 @@ Request = Mapping[str, Any]
 _KEY_VARIABLE = "OPENAI_API_KEY"
 _BROKEN_OFF = ("error", "abort")
 _LONGEST_QUOTE = 300
+_SECONDS_TO_CONNECT = 10
 _ADVICE = {
     404: "Check llm.model, and llm.address, which usually ends in /v1.",
     429: "Lower llm.concurrency, or raise llm.retries.",
@@ -68,12 +69,12 @@ class Server:
             raise failures[0]
 
     def _client(self) -> "OpenAI":
-        from openai import DefaultHttpxClient, OpenAI
+        from openai import DefaultHttpxClient, OpenAI, Timeout
 
         return OpenAI(
             base_url=self.address.url,
             api_key=_key() or "none",  # The client wants one even if the server does not.
-            timeout=self.timeout,
+            timeout=Timeout(self.timeout, connect=min(self.timeout, _SECONDS_TO_CONNECT)),
             max_retries=self.retries,
             # A redirect, or a proxy for this machine, would take the text where nobody sent it.
             http_client=DefaultHttpxClient(
@@ -101,7 +102,7 @@ class Server:
         from openai import APIStatusError, APITimeoutError
 
         if isinstance(error, APITimeoutError):
-            return f"gave no answer in {self.timeout:g} s. Raise llm.timeout if it is just slow."
+            return f"timed out. If it is only slow, raise llm.timeout, which is {self.timeout:g} s."
         if not isinstance(error, APIStatusError):
             return f"cannot be reached: {self._quoted(str(error.__cause__ or error))}"
         status = error.status_code
@@ -117,7 +118,8 @@ class Server:
         return f"failed with status {status}: {said} {_ADVICE.get(status, '')}".strip()
 
     def _quoted(self, text: str) -> str:
-        for secret in filter(None, [_key(), *(self.address.login or ())]):
+        user, password = self.address.login or ("", "")
+        for secret in filter(None, [_key(), password or user]):
             text = text.replace(secret, "***")
         return f"{' '.join(text.split())[:_LONGEST_QUOTE]!r}."
 

@@ -164,6 +164,7 @@ def test_it_is_a_member_of_an_ensemble(server):
         ({"prompt": "missing.txt"}, {"dry_run": True}, "missing.txt cannot be read"),
         ({"extra_body": "top_k=1"}, {}, "JSON object"),
         ({"extra_body": '{"stream": true}'}, {}, "cannot set stream"),
+        ({"concurrency": "2,4"}, {}, "one value"),
         ({}, {"save": "model"}, "--save cannot keep"),
         ({}, {"unlabelled": "corpus/train.txt"}, "does not accept"),
     ],

@@ -34,7 +34,7 @@ def test_it_waits_as_long_as_retry_after_says(server, run, monkeypatch):
 
 def test_a_timeout_is_retried_and_then_fails_the_run(server, run):
     server.reply = server.hang
-    with pytest.raises(BenchError, match=r"no answer in 0\.2 s"):
+    with pytest.raises(BenchError, match=r"timed out.* 0\.2 s"):
         run({"timeout": 0.2, "retries": 1, "concurrency": 1})
     assert len(server.requests) == 2
     assert not Store("results").records()
