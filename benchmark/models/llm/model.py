@@ -144,10 +144,10 @@ def _about_unreadable(unreadable: Sequence[Answer], total: int) -> str:
     if len(unreadable) == total:
         text = f"None of the {total} answers can be read, so the score says nothing about names."
     if cut_off := sum(answer.cut_off for answer in unreadable):
-        text += f" {cut_off} were cut off: a model that thinks needs a higher llm.max_tokens."
+        text += f" Cut off: {cut_off}. A model that thinks first needs a higher llm.max_tokens."
     if malformed := [answer.text for answer in unreadable if not answer.cut_off]:
         text += (
-            f' {len(malformed)} held no JSON list of "text" and "type", which the prompt must ask '
-            f"for. The first began {malformed[0][:_LONGEST_QUOTE]!r}."
+            f" Malformed: {len(malformed)}, such as {malformed[0][:_LONGEST_QUOTE]!r}. "
+            'The prompt must ask for a JSON list of "text" and "type".'
         )
     return text

@@ -53,7 +53,7 @@ def test_cut_off_and_malformed_answers_are_counted(server, run, caplog):
     assert (usage(found)["unreadable"], usage(found, "dev")["unreadable"]) == (4, 0)
     assert found.recall == sum(len(s.spans) for s in TEST[4:]) / sum(len(s.spans) for s in TEST)
     assert "4 of 10 answers cannot be read" in caplog.text
-    assert "2 were cut off" in caplog.text
+    assert "Cut off: 2" in caplog.text
     assert "Adé is a person." in caplog.text
 
 
