@@ -1,5 +1,6 @@
 """Made-up corpora, and the command line as a user calls it."""
 
+import gzip
 import json
 import os
 import random
@@ -83,6 +84,14 @@ def bench_json(*arguments, **options):
 
 def scores(results):
     return sorted((r.dataset, r.system, r.fraction, r.seed, r.f1, r.dev_f1) for r in results.runs)
+
+
+def everything_in(*folders):
+    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+    contents = [
+        gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in files
+    ]
+    return repr([files, contents])
 
 
 class Block(NamedTuple):

@@ -1,7 +1,7 @@
 """What `run`, `curve`, `sweep` and `import_predictions` return."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,8 @@ class Run:
     train_tokens: int | None = None
     split: str = "test"
     """The split that `precision`, `recall`, `f1` and `by_type` are about."""
+    requests: int | None = None
+    """After a dry run, how many it would send, if its model asks a server."""
 
     @classmethod
     def planned(cls, spec: Spec, cached: bool, train_sentences: int | None, **found: Any) -> "Run":
@@ -170,5 +172,14 @@ def dry_results(tasks: Sequence[Task], runner: Runner) -> Results:
         [r.dataset, r.system, f"{r.fraction:.0%}", str(r.seed), "stored" if r.cached else "to run"]
         for r in runs
     ]
-    table = Table("Dry run", ["Dataset", "System", "Train", "Seed", "State"], rows)
+    header, notes = ["Dataset", "System", "Train", "Seed", "State"], []
+    counts = list(runner.count_requests(tasks))
+    if any(count is not None for count in counts):
+        runs = [replace(run, requests=count) for run, count in zip(runs, counts, strict=True)]
+        rows = [[*row, f"{count or 0:,}"] for row, count in zip(rows, counts, strict=True)]
+        header.append("Requests")
+        notes.append(f"It would send {sum(filter(None, counts)):,} request(s).")
+        if not all(task.listed for task in tasks):
+            notes.append("The winner of a search may then need more.")
+    table = Table("Dry run", header, rows, notes)
     return Results(runs, failures=_failures(runner), tables=lambda: [table])

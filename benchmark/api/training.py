@@ -118,6 +118,10 @@ def _train(
         raise BenchError("--trust-code is for the folder of a saved model, and --model names none.")
     sources = find_sources(dataset, options)
     candidates = find_systems(models, features, options, RowNames(runner.store))
+    if save:
+        from benchmark.experiments import saving
+
+        saving.check_savable(candidates[0][0].model, options, refit)
     swept = Sweep([Study(options, sources, candidates, points)], runner)
     tasks = swept.tasks(search=not options["dry_run"])
     if folders:
@@ -126,9 +130,7 @@ def _train(
         return dry_results(tasks, runner)
     try:
         if save:
-            from benchmark.experiments.saving import run_and_save
-
-            records = run_and_save(runner, tasks, Path(save).expanduser(), refit)
+            records = saving.run_and_save(runner, tasks, Path(save).expanduser(), refit)
         else:
             records = runner.run(tasks)
     except BenchError:

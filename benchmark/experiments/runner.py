@@ -10,6 +10,8 @@ from typing import Any
 
 from benchmark.experiments.execution.choice import Execution
 from benchmark.experiments.execution.job import Job, JobResult
+from benchmark.experiments.execution.joining import joined_details, joined_predictions
+from benchmark.experiments.execution.requests import RequestCounter
 from benchmark.experiments.execution.workers import Report, finished_jobs
 from benchmark.experiments.planning.tasks import Task
 from benchmark.experiments.preparation.target import Target
@@ -19,7 +21,7 @@ from benchmark.options import Options
 from benchmark.problems import BenchError, log
 from benchmark.store.files import Files, check_writable, read_files
 from benchmark.store.latest import make_latest
-from benchmark.store.records import Predictions, Record, Spec, version_of
+from benchmark.store.records import Record, Spec, version_of
 from benchmark.store.results import Store
 
 
@@ -75,6 +77,17 @@ class Runner:
                     records.append(self._described(record, spec, target))
         make_latest(self.store, records, started)
         return records
+
+    def count_requests(self, tasks: Sequence[Task]) -> Iterator[int | None]:
+        """For each run of the tasks, what it would send to a server. None if it asks none."""
+        counter = RequestCounter()
+        for task in tasks:
+            if not task.system.model.info.asks_server:
+                yield from [None] * len(task.specs)
+            elif self.is_stored(task):
+                yield from [0] * len(task.specs)
+            else:
+                yield from counter.count(self._jobs_of(task))
 
     def fit_and_save(self, task: Task) -> JobResult:
         """Train a task's first fit for its saved files alone. Nothing is scored or stored."""
@@ -180,17 +193,13 @@ class Runner:
         first = results[0]
         training.facts["helper_seconds"] += first.helper_seconds
         for index, target in enumerate(task.preparation.targets):
-            predictions = {
-                split: Predictions([s for result in results for s in result.spans[index][split]])
-                for split in first.spans[index]
-            }
             run = score_run(
                 target,
                 task.specs[index],
-                predictions,
+                joined_predictions(results, index),
                 train_seconds=sum(result.train_seconds for result in results),
                 details=task.preparation.data.details.get(target.source.name, {})
-                | first.details[index],
+                | joined_details(results, index),
                 opened={path: content for r in results for path, content in r.opened.items()},
                 versions=first.versions,
                 **training.facts,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from benchmark.corpus.formats.mentions import Mention
 from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import Sentence, Span
 from benchmark.experiments.planning.tasks import Task
@@ -26,12 +27,16 @@ class SavedModel:
         self.folder, self.type_map = Path(folder), json.loads(renamings)
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
-        self.find = load_finder(self.folder, context.device, context.threads)
+        self.unmatched: list[tuple[str, ...]] = []
+        self.find = load_finder(self.folder, context.device, context.threads, self.unmatched)
 
-    def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
+    def predict(self, sentences: Sequence[Sentence]) -> list[list[Span | Mention]]:
         pairs = zip(sentences, self.find(sentences), strict=True)
         found = (Sentence(s.tokens, tuple(span for span, _ in row)) for s, row in pairs)
-        return [sentence.spans for sentence in map_types(found, self.type_map)]
+        rows: list[list[Span | Mention]] = [list(s.spans) for s in map_types(found, self.type_map)]
+        for row, kinds in zip(rows, self.unmatched, strict=False):  # They stay false positives.
+            row += [Mention(self.type_map.get(kind, kind)) for kind in kinds]
+        return rows
 
 
 _TARGET = f"{__name__}:{SavedModel.__name__}"

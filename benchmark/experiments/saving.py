@@ -16,7 +16,9 @@ from benchmark.experiments.planning.tasks import Task
 from benchmark.experiments.runner import Runner
 from benchmark.experiments.tagger import open_finder
 from benchmark.models.tokenizer import CorpusTokenizer
+from benchmark.options import Options
 from benchmark.problems import BenchError, log
+from benchmark.registry.models import ModelEntry
 from benchmark.store import saved_models
 from benchmark.store.files import Files, read_files
 from benchmark.store.records import Record
@@ -28,7 +30,8 @@ _ENOUGH_TO_CALIBRATE = 100
 def run_and_save(runner: Runner, tasks: Sequence[Task], folder: Path, refit: bool) -> list[Record]:
     """Run one system's seeds, and save the one that is best on dev."""
     may_replace = runner.force
-    _check(tasks, refit)
+    if len({(id(t.system), t.preparation) for t in tasks}) > 1 or len(tasks[0].specs) > 1:
+        raise BenchError("--save keeps one model: give one dataset and one system.")
     saved_models.check_room(folder, [_key(task, refit) for task in tasks], may_replace)
     records, task, record, files = _run_for_best(runner, tasks)
     index, parts = _packed(task, record, files)
@@ -75,18 +78,18 @@ def _merit(record: Record) -> tuple[float, int]:
     return record.score("dev").f1 if "dev" in record.scores else 0.0, -record.spec.seed
 
 
-def _check(tasks: Sequence[Task], refit: bool) -> None:
-    task, model = tasks[0], tasks[0].system.model
-    if len({(id(t.system), t.preparation) for t in tasks}) > 1 or len(task.specs) > 1:
-        raise BenchError("--save keeps one model: give one dataset and one system.")
-    if task.preparation.options["folds"] and not refit:
+def check_savable(model: ModelEntry, options: Options, refit: bool) -> None:
+    """Refuse before any work, such as a search."""
+    if options["folds"] and not refit:
         raise BenchError("--save keeps one model, and --folds trains several. Add --refit.")
-    if refit and task.preparation.train_on:
+    if refit and options["train_on"]:
         raise BenchError("--refit trains on the dataset's own labels, which --train-on forgoes.")
     if refit and not model.info.trains:
         raise BenchError(f"--refit: {model.name} learns nothing from labelled data.")
     if model.reference is None:
         raise BenchError("To save your own model, put it in a file and give file.py:Name.")
+    if model.info.asks_server:  # The folder would send its next user's text and key there.
+        raise BenchError("--save cannot keep a model that asks a server. Leave it out.")
     if model.members and not model.can_save:
         raise BenchError("--save cannot keep an ensemble that has a plug-in or Flair as a member.")
     if not model.can_save:

@@ -37,14 +37,15 @@ def with_members(model: ModelEntry, settings: Settings) -> ModelEntry:
         model.info,
         extra=next((info.extra for info in infos if info.extra), None),
         resources=partial(_resources, model, members),
+        asks_server=any(info.asks_server for info in infos),
         memory_gb=max(info.memory_gb for info in infos) + model.info.memory_gb,
     )
     code = replace(
         model.code,
         is_ours=all(entry.code.is_ours for entry in entries),
         members=tuple(
-            Member(entry.name, entry.code, own, entry.info.trains, entry.info.self_trains)
-            for entry, own in members
+            Member(entry.name, entry.code, own, info.trains, info.self_trains, info.asks_server)
+            for (entry, own), info in zip(members, infos, strict=True)
         ),
     )
     can_save = code.is_ours and not any(info.saves_pickle for info in infos)

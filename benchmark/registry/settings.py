@@ -45,6 +45,9 @@ def combinations(model: ModelEntry, given: Mapping[str, Any]) -> Iterator[dict[s
     choices = [_listed(value, model.info.settings[key]) for key, value in given.items()]
     if not all(choices):
         raise BenchError("A list of settings is empty.")
+    for key, values in zip(given, choices, strict=True):
+        if len(values) > 1 and key in model.info.unkeyed_settings:
+            raise BenchError(f"{model.name}.{key} cannot change a score, so give it one value.")
     if math.prod(map(len, choices)) > _MOST_CANDIDATES:
         raise BenchError(f"The settings make more than {_MOST_CANDIDATES} combinations.")
     return (dict(zip(given, values, strict=True)) for values in product(*choices))
@@ -75,6 +78,7 @@ def resolve_settings(model: ModelEntry, given: Mapping[str, Any]) -> dict[str, S
         least, most = model.info.ranges.get(key, (-math.inf, math.inf))
         if isinstance(converted, int | float) and not least <= converted <= most:
             raise BenchError(f"{model.name}.{key} must be from {least} to {most}, not {value}.")
+    model.info.check(resolved)
     if hidden := [key for key, value in given.items() if secrets_in({key: value})]:
         log.info("Not stored, shown or keyed, as it holds a secret: %s.", ", ".join(hidden))
     return resolved

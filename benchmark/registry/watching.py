@@ -29,7 +29,7 @@ class FileWatch:
 
     def __init__(self) -> None:
         self._start = Path.cwd()
-        made_by_us = [cache_folder().absolute() / name for name in ("helpers", "vectors")]
+        made_by_us = [cache_folder().absolute() / n for n in ("answers", "helpers", "vectors")]
         self._not_inputs = [Path(tempfile.gettempdir()), *made_by_us]
         self._read: dict[Path, tuple[str, str]] = {}
         self._written: set[Path] = set()

@@ -11,6 +11,7 @@ from typing import Any
 from benchmark.reports import latex, plots, rankings, zero_shot
 from benchmark.reports.board import Row, Section, current
 from benchmark.reports.tables import MEASURES
+from benchmark.reports.usage import usage_columns
 from benchmark.store.files import OwnedFiles
 
 _FOLDER = "export/"
@@ -41,6 +42,7 @@ def _row(section: Section, row: Row) -> dict[str, Any]:
         "test_hash": section.test_set.hash,
         "command": row.spec.command,
         **{f"f1:{kind}": row.of_type(kind) for kind in section.types},
+        **usage_columns(row.runs),
     }
 
 

@@ -13,6 +13,7 @@ from benchmark.reports.tables import (
     mean_and_sd,
     percent,
 )
+from benchmark.reports.usage import usage_phrases
 
 SUPERSEDED_NOTE = "Superseded by a later test set: this table is in no mean and no export."
 TOO_FEW_NOTE = (
@@ -42,7 +43,8 @@ def _seconds(row: Row) -> str:
 
 def _uses(row: Row) -> str:
     origins = {"imported": row.spec.imported, "bundled baseline": row.bundled}
-    return "; ".join([*(name for name, applies in origins.items() if applies), *row.spec.resources])
+    named = (name for name, applies in origins.items() if applies)
+    return "; ".join([*named, *row.spec.resources, *usage_phrases(row.runs)])
 
 
 def _significance_notes(section: Section) -> list[str]:

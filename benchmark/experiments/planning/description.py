@@ -32,7 +32,7 @@ def repeating_command(
     dataset = ",".join(source.reference or source.name for source in sources)
     if system.model.reference is None or not all(source.reference for source in sources):
         return f"benchmark.run({dataset!r}, model={system.model.name})"
-    runs_once = system.model.info.deterministic and fraction == 1
+    runs_once = system.deterministic and fraction == 1
     is_curve = fraction != 1 or preparation.way
     options = {
         "dataset": dataset,

@@ -44,7 +44,8 @@ class System:
 
     @cached_property
     def shown_settings(self) -> dict[str, Setting]:
-        return without_secrets(self.settings)
+        unkeyed = self.model.info.unkeyed_settings
+        return without_secrets({k: v for k, v in self.settings.items() if k not in unkeyed})
 
     @cached_property
     def changed_settings(self) -> list[str]:
@@ -91,9 +92,17 @@ class System:
         return accepted if uses_pos else accepted - {"pos"}
 
     @property
+    def deterministic(self) -> bool:
+        given = self.model.info.deterministic
+        return given(self.settings) if callable(given) else given
+
+    @property
     def uses_device(self) -> bool:
         """Whether the device and the number of threads can change its predictions."""
-        return bool(self.model.info.extra) or not self.model.code.is_ours
+        if self.members:
+            return any(member.uses_device for member in self.members)
+        info = self.model.info
+        return bool(info.extra and not info.asks_server) or not self.model.code.is_ours
 
     @cached_property
     def files(self) -> dict[str, Path]:

@@ -68,7 +68,7 @@ class Task:
                 options={**preparation.options.changed(), "pos": preparation.pos},
                 resources=resources,
                 about=about(target),
-                deterministic=info.deterministic,
+                deterministic=system.deterministic,
                 listed=self.listed and preparation.options["split"] == "test",
                 origin=system.origin,
             )
@@ -92,7 +92,7 @@ def plan_tasks(
             preparation, info = with_pos if "pos" in system.accepts else without, system.model.info
             threads = preparation.options["threads"] if system.uses_device else 1
             try:
-                _check(system, preparation)
+                _check(system, preparation, execution)
                 fractions = points.shares(preparation) if info.trains else [1.0]
                 recipes = _recipes(system, preparation, threads, execution)
             except BenchError as error:
@@ -101,7 +101,7 @@ def plan_tasks(
                 on_error(system, error)
                 continue
             for fraction in fractions:
-                for seed in seeds[:1] if info.deterministic and fraction == 1 else seeds:
+                for seed in seeds[:1] if system.deterministic and fraction == 1 else seeds:
                     yield Task(system, preparation, fraction, seed, threads, recipes)
 
 
@@ -117,8 +117,13 @@ def _recipes(
     return [digest([target.corpus.hash, *shared]) for target in preparation.targets]
 
 
-def _check(system: System, preparation: Preparation) -> None:
+def _check(system: System, preparation: Preparation, execution: Execution) -> None:
     """Refuse a run whose score would mean nothing, or whose model would ignore an option."""
+    if system.model.info.asks_server and execution.cluster:
+        raise BenchError(
+            f"{system.label} asks a server, with the key and the cache of this machine. "
+            "Run it without --cluster."
+        )
     first = preparation.targets[0]
     for target in preparation.targets:
         target.require_entities(target.scored.items())

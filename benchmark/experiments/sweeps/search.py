@@ -112,7 +112,7 @@ class Sweep:
 
 def _searched(systems: Sequence[System]) -> dict[str, str]:
     """The settings that differ between the systems, each with its values."""
-    tried = {key: {one.shown_settings[key] for one in systems} for key in systems[0].settings}
+    tried = {key: {one.shown_settings[key] for one in systems} for key in systems[0].shown_settings}
     return {
         key: ",".join(map(str, sorted(values, key=lambda value: (isinstance(value, str), value))))
         for key, values in tried.items()
