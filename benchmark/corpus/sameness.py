@@ -3,20 +3,27 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import chain
 
 from benchmark.corpus.types import Sentence
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
+class _PlainLetters(dict[int, str | None]):
+    """A `str.translate` table that fills itself."""
+
+    def __missing__(self, code: int) -> str | None:
+        folded = unicodedata.normalize("NFKD", chr(code)).casefold()
+        self[code] = _NOT_LETTERS.sub("", folded) or None  # Faster than "", for ASCII.
+        return self[code]
+
+
+_PLAIN_LETTERS = _PlainLetters()
+
+
 def letters_only(sentences: Sequence[Sentence]) -> list[str]:
     """Each sentence's letters and digits, lower-cased and without marks."""
-    plain = {
-        token: _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", token).casefold())
-        for token in set(chain.from_iterable(s.tokens for s in sentences))
-    }
-    return ["".join(map(plain.__getitem__, s.tokens)) for s in sentences]
+    return ["".join(sentence.tokens).translate(_PLAIN_LETTERS) for sentence in sentences]
 
 
 def plain_texts(sentences: Sequence[Sentence]) -> list[str]:
