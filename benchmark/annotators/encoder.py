@@ -29,8 +29,9 @@ _TOKENS_IN_A_FILE = 20_000
 _SECONDS_BETWEEN_REPORTS = 20
 
 
-def _revision(name: str) -> str | None:
+def _revision(request: Request) -> str | None:
     """A hub model's commit; None for a folder."""
+    name = request.options["encoder"]
     if os.path.isfile(os.path.expanduser(f"{name}/config.json")):
         return None
     if revision := hub_revision(name):
@@ -43,6 +44,13 @@ def _revision(name: str) -> str | None:
 
 def _context(request: Request) -> Context:
     return Context(unit=request.unit, device=request.options["device"])
+
+
+def _inputs(request: Request) -> list[str]:
+    from benchmark.models.neural.runtime import arithmetic
+
+    content = request.once(_revision) or content_of(Path(request.options["encoder"]).expanduser())
+    return [content, request.unit, arithmetic(_context(request))]
 
 
 def _in_portions(sentences: Sequence[Words]) -> Iterator[list[Words]]:
@@ -76,20 +84,16 @@ class Encoder(Annotator):
     def material(cls, request: Request) -> Material:
         require_extra("encoder", "--encoder")
         from benchmark.annotators.vector_cache import limit_in_gigabytes
-        from benchmark.models.neural.runtime import arithmetic
 
         limit_in_gigabytes()
-        name = request.options["encoder"]
-        content = _revision(name) or content_of(Path(name).expanduser())
-        inputs = [content, request.unit, arithmetic(_context(request))]
-        return Material(inputs, f"frozen encoder {name}")
+        return Material(request.once(_inputs), f"frozen encoder {request.options['encoder']}")
 
     @classmethod
     def fit(cls, request: Request) -> Self:
         from benchmark.annotators.vector_cache import VectorCache
 
-        name, key = request.options["encoder"], digest([cls.version, cls.material(request).inputs])
-        return cls(name, _revision(name), _context(request), VectorCache(key))
+        cache = VectorCache(digest([cls.version, request.once(_inputs)]))
+        return cls(request.options["encoder"], request.once(_revision), _context(request), cache)
 
     def on(self, device: str) -> Self:
         return replace(self, context=replace(self.context, device=device))

@@ -1,9 +1,10 @@
 """What a list of names says about each token, as hints. Gazetteers and transfer share it."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from benchmark.features.parts import WordParts
 from benchmark.models.phrases import Phrases
 
 Name = tuple[tuple[str, ...], str]
+_Uses = tuple[tuple[str, int], ...]
+"""Each use of each of a word's spellings, and how often it has that use."""
 
 # Types cannot be empty or start with a space, so these are no type's name.
 _ORDINARY, _CAPITALISED = "", " capitalised"
@@ -24,8 +27,11 @@ def plain_forms(tokens: Iterable[str]) -> dict[str, str]:
     return dict(zip(distinct, WordParts(distinct)["plain"], strict=True))
 
 
-def _describe(uses: Mapping[str, int]) -> tuple[str, str]:
+def _describe(of_spellings: _Uses) -> tuple[str, str]:
     """A word's commonest use and how often; its commonest type and that type's share."""
+    uses: dict[str, int] = {}
+    for use, times in of_spellings:
+        uses[use] = uses.get(use, 0) + times
     times, use = max((n, use) for use, n in uses.items())
     commonest = f"{use} {(times >= 2) + (times >= 6)}"
     as_name = [(n, use) for use, n in uses.items() if use not in (_ORDINARY, _CAPITALISED)]
@@ -44,20 +50,20 @@ class NameList:
     @classmethod
     def learn(cls, names: Sequence[Name], other_words: Mapping[str, int]) -> "NameList":
         """`other_words` counts the tokens that stood outside names."""
-        mentions = Counter(names)
-        plain = plain_forms(chain(other_words, *(tokens for tokens, _ in mentions)))
-        uses: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        for token, use, times in chain(
-            ((token, kind, n) for (tokens, kind), n in mentions.items() for token in tokens),
-            (
-                (t, _CAPITALISED if t[:1].isupper() else _ORDINARY, n)
-                for t, n in other_words.items()
-            ),
-        ):
-            counts = uses[plain[token]]
-            counts[use] = counts.get(use, 0) + times
+        in_names = Counter((token, kind) for tokens, kind in names for token in tokens)
+        plain = plain_forms(token for token, _ in in_names)
+        uses: dict[str, _Uses] = {}
+        for (token, kind), times in in_names.items():
+            uses[plain[token]] = (*uses.get(plain[token], ()), (kind, times))
+        forms = WordParts(other_words)["plain"]
+        for (token, times), form in zip(other_words.items(), forms, strict=True):
+            if times:
+                use = _CAPITALISED if token[:1].isupper() else _ORDINARY
+                uses[form] = (*uses.get(form, ()), (use, times))
+        # Most words are rare, and so are used just as many others are.
+        words = dict(zip(uses, map(cache(_describe), uses.values()), strict=True))
         phrases = ((tuple(map(plain.__getitem__, t)), kind) for t, kind in names if len(t) > 1)
-        return cls({w: _describe(counts) for w, counts in uses.items()}, Phrases.commonest(phrases))
+        return cls(words, Phrases.commonest(phrases))
 
     def hints(self, sentences: Sequence[Sentence], prefix: str) -> list[dict[str, tuple[str, ...]]]:
         plain = plain_forms(chain.from_iterable(sentence.tokens for sentence in sentences))

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 from benchmark.corpus.dataset import PosSource
 from benchmark.corpus.source import Source
@@ -12,6 +12,8 @@ from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.models.protocol import Input
 from benchmark.options import Options
+
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,17 @@ class Request:
     find_pos_source: Callable[[], PosSource]
     train_text: Callable[[], Sentences]
     """Train, without labels."""
+    _found: dict[object, object] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, find: Callable[["Request"], _Found]) -> _Found:
+        """`find(self)`, for slow work that several of an annotator's methods need."""
+        if find not in self._found:
+            self._found[find] = find(self)
+        return cast(_Found, self._found[find])
+
+    def release(self) -> None:
+        """Free what `once` keeps, which may be whole corpora."""
+        self._found.clear()
 
 
 @dataclass(frozen=True)

@@ -97,11 +97,11 @@ class RawText(Annotator):
 
     @classmethod
     def lend(cls, request: Request) -> Sentences:
-        return first_tokens(_read(request), _TOKENS_TO_LEND)
+        return first_tokens(request.once(_read), _TOKENS_TO_LEND)
 
     @classmethod
     def fit(cls, request: Request) -> Self:
-        return cls.train(_read(request))
+        return cls.train(request.once(_read))
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence]) -> Self:

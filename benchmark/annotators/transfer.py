@@ -55,6 +55,9 @@ def _sources(request: Request) -> list[Source]:
 
 
 def _train_split(source: Source, request: Request) -> Sentences:
+    dataset = source.dataset
+    if "train" in dataset.files:  # Its dev and test files need not be fetched or read.
+        source = replace(source, dataset=replace(dataset, files={UNSPLIT: dataset.files["train"]}))
     corpus = source.read()
     if corpus.unit != request.unit:
         raise BenchError(
@@ -62,6 +65,10 @@ def _train_split(source: Source, request: Request) -> Sentences:
             f"but {request.name} is {request.unit}-level."
         )
     return map_types(corpus.splits.get("train") or corpus.splits[UNSPLIT], request.type_map)
+
+
+def _train_splits(request: Request) -> list[tuple[Source, Sentences]]:
+    return [(source, _train_split(source, request)) for source in _sources(request)]
 
 
 def _source_crf(tokens: int = 1) -> "FeatureCRF":
@@ -102,7 +109,7 @@ class Transfer(Annotator):
 
     @classmethod
     def labelled(cls, request: Request) -> Sentences:
-        read = [(source, _train_split(source, request)) for source in _sources(request)]
+        read = request.once(_train_splits)
         # The target's train split is barred too, since a point of a curve lacks some of it.
         theirs = [sentence for _, sentences in read for sentence in sentences]
         kept = usable(theirs, _OPTION, request.text(), request.unit)
@@ -119,8 +126,8 @@ class Transfer(Annotator):
         Each source's are taken in a fixed order, so targets share their encoder's vectors.
         """
         queues = []
-        for source in _sources(request):
-            found = [Sentence(s.tokens, s.spans) for s in _train_split(source, request) if s.spans]
+        for _, sentences in request.once(_train_splits):
+            found = [Sentence(s.tokens, s.spans) for s in sentences if s.spans]
             mixed = [found[index] for index in subset_order(tuple(found), 0)]
             queues.append(zip(accumulate(map(len, mixed)), mixed, strict=True))
         in_turn = (sentence for _, sentence in heapq.merge(*queues, key=itemgetter(0)))
@@ -131,7 +138,7 @@ class Transfer(Annotator):
     def train(cls, sentences: Sequence[Sentence], unit: Unit) -> Self:
         names = [(s.tokens[e.start : e.end], e.type) for s in sentences for e in s.spans]
         words = Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
-        words -= Counter(chain.from_iterable(tokens for tokens, _ in names))
+        words.subtract(Counter(chain.from_iterable(tokens for tokens, _ in names)))
         labelled = [Sentence(s.tokens, s.spans) for s in sentences if s.spans]
         crf = _source_crf(sum(map(len, labelled)))
         crf.fit(labelled, (), Context(unit=unit))
