@@ -1,5 +1,6 @@
 import pytest
 
+from benchmark.corpus import overlap
 from benchmark.corpus.overlap import without_overlap
 from benchmark.corpus.types import Sentence
 
@@ -37,6 +38,17 @@ def test_copies_go_however_they_are_split_or_spelled(copy):
 @pytest.mark.parametrize("other", [UNRELATED, "Ọ̀gbẹ́ni Adéwálé kò fẹ́ràn ẹ̀wà", "Kánò tóbi ."])
 def test_other_text_stays_even_if_it_shares_a_name(other):
     assert kept(other)
+
+
+@pytest.mark.parametrize("copy", HELD_OUT)
+def test_a_copy_is_found_wherever_the_text_is_cut_for_the_search(copy, monkeypatch):
+    monkeypatch.setattr(overlap, "_CODES_AT_ONCE", 16)
+    assert not any(kept(f"{'x' * shift} {copy}") for shift in range(17))
+
+
+@pytest.mark.parametrize("held_out", [[], ["Adé ."], ["..."]])
+def test_held_out_text_may_be_shorter_than_a_window(held_out):
+    assert kept(UNRELATED, held_out)
 
 
 def test_character_corpora_are_matched_by_shorter_windows():

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from benchmark.linear_chain.kernel import Integers, starts_of
-from benchmark.models.neural.layers import Dropout, RowConvolution
+from benchmark.models.neural.layers import Dropout, PlainNorm, RowConvolution
 
 DILATIONS = (1, 2, 4)
 _BLOCK_DROPOUT = 0.3
@@ -60,7 +60,7 @@ class IteratedDilatedCNN(nn.Module):
         self.entry = RowConvolution(inputs, hidden)
         self.block = nn.ModuleList(RowConvolution(hidden, hidden, d) for d in DILATIONS)
         self.dropout = Dropout(_BLOCK_DROPOUT)
-        self.norm = nn.LayerNorm(hidden, elementwise_affine=False)
+        self.norm = PlainNorm(hidden)
         self.iterations = iterations
         self.size = hidden
 
@@ -68,14 +68,19 @@ class IteratedDilatedCNN(nn.Module):
         spaced = np.arange(len(tokens)) + max(DILATIONS) * _sentence_of_each_token(lengths)
         places = torch.as_tensor(spaced, device=tokens.device)
         size = int(spaced[-1]) + 1
-        is_token = _placed(tokens.new_ones(len(tokens), 1), places, size)
+        gaps = torch.as_tensor(np.delete(np.arange(size), spaced), device=tokens.device)
         line = self.entry(_placed(tokens, places, size)).relu_()
         # Without the norm, shared weights make the states grow until training fails.
         normed = self.norm(line)
         outputs = []
         for _ in range(self.iterations):
             for layer in self.block:
-                line = line + layer(self.dropout(normed * is_token)).relu_() * _LAYER_WEIGHT
+                line = line + layer(self._dropped(normed, gaps)).mul_(_LAYER_WEIGHT).relu_()
                 normed = self.norm(line)
             outputs.append(normed.index_select(0, places))
         return outputs
+
+    def _dropped(self, line: Tensor, gaps: Tensor) -> Tensor:
+        """The line after dropout and with zeros in its gaps, in one pass."""
+        factors = self.dropout.factors(line) if self.dropout.is_on else line.new_ones(len(line), 1)
+        return line * factors.index_fill_(0, gaps, 0)

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from benchmark.corpus.types import Sentence
 from benchmark.models.neural.batches import fitting_batch_size, shuffled_by_length
 from benchmark.models.neural.network import Network
+from benchmark.models.neural.runtime import keep_freed_memory
 from benchmark.models.neural.stopping import BestEpoch
 from benchmark.models.neural.swapping import EntitySwapper
 from benchmark.models.neural.vocabulary import Vocabulary
@@ -18,6 +19,14 @@ from benchmark.models.protocol import Context
 from benchmark.models.unmarked import Spellings
 
 _TABLE_RATE = 0.12
+_ADAM_DEFAULTS = {
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "weight_decay": 0.0,
+    "amsgrad": False,
+    "maximize": False,
+}
 _LARGEST_GRADIENT = 5.0
 _AVERAGE_EVERY = 8  # Updates. Averaging touches the whole table, which an update does not.
 _AVERAGE_WINDOW = 0.4  # The share of the training so far that the average mostly covers.
@@ -41,6 +50,30 @@ class NetworkSettings:
     iterations: int = 1
 
 
+class Adam:
+    """torch's fused Adam without `torch.optim`, which spends a second importing a compiler."""
+
+    def __init__(self, layers: Sequence[Tensor], rate: float) -> None:
+        self.layers, self.rate = list(layers), rate
+        self.means = [torch.zeros_like(values) for values in layers]
+        self.squares = [torch.zeros_like(values) for values in layers]
+        self.steps = layers[0].new_zeros(())
+
+    @torch.no_grad()
+    def step(self) -> None:
+        self.steps += 1
+        torch.ops.aten._fused_adam_(
+            self.layers,
+            [values.grad for values in self.layers],
+            self.means,
+            self.squares,
+            [],
+            [self.steps] * len(self.layers),
+            lr=self.rate,
+            **_ADAM_DEFAULTS,
+        )
+
+
 class Optimiser:
     """Adam for the layers; for the embedding table, AdaGrad on just the rows that a batch used."""
 
@@ -48,7 +81,7 @@ class Optimiser:
         self.table = network.inputs.table
         self.squares = self.table.new_full((len(self.table),), 1e-6)
         self.layers = [values for values in network.parameters() if values is not self.table]
-        self.adam = torch.optim.Adam(self.layers, rate, fused=True)
+        self.adam = Adam(self.layers, rate)
 
     def step(self, loss: Tensor) -> None:
         *gradients, sparse = torch.autograd.grad(loss, [*self.layers, self.table])
@@ -78,6 +111,7 @@ def train_network(
     context: Context,
 ) -> None:
     """Train, and leave in `network` the running average of the weights that was best on dev."""
+    keep_freed_memory()
     labels, train = network.labels, spellings.sentences
     encoded, encoded_dev = vocabulary.encode(train), vocabulary.encode(dev)
     gold = labels.encode(train)

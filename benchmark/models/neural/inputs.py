@@ -20,6 +20,7 @@ _SPELLING_SIZE = 64
 _PART_DROPOUT = 0.4
 _HINT_DROPOUT = 0.15
 _INITIAL_SPREAD = 0.3
+_MAXIMUM = 2  # Among the modes of `torch.embedding_bag`.
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,16 @@ class Batch:
     encoded: Encoded
     tokens: Integers
     lengths: Integers
+
+
+def _distinct(numbers: Integers) -> tuple[Integers, Integers]:
+    """The distinct numbers in order, and each number's place among them, without a sort."""
+    is_used = np.zeros(numbers.max() + 1, bool)
+    is_used[numbers] = True
+    distinct = np.flatnonzero(is_used)
+    places = np.empty(len(is_used), np.int64)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[numbers]
 
 
 class CharacterCNN(nn.Module):
@@ -46,12 +57,11 @@ class CharacterCNN(nn.Module):
         starts = starts_of(inner)[:-1]
         centres = np.arange(inner.sum()) + np.repeat(starts_of(lengths)[:-1] + 1 - starts, inner)
         windows = self.convolution(self.letters(torch.as_tensor(line, device=device)))
-        return functional.embedding_bag(
-            torch.as_tensor(centres, device=device),
-            windows,
-            torch.as_tensor(starts, device=device),
-            mode="max",
-        )
+        bags = (torch.as_tensor(values, device=device) for values in (centres, starts))
+        # The gradient of `gather` is much faster than that of the pooling itself.
+        *_, highest = torch.embedding_bag(windows.detach(), *bags, mode=_MAXIMUM)
+        is_empty = torch.as_tensor(inner[:, None] == 0, device=device)
+        return windows.gather(0, highest.masked_fill(is_empty, 0)).masked_fill(is_empty, 0)
 
 
 class InputLayer(nn.Module):
@@ -85,7 +95,7 @@ class InputLayer(nn.Module):
             pieces = [parts, self._with_scores(hints, batch)]
         if self.in_context:
             pieces.append(self.in_context(batch.encoded.vectors, batch.tokens))
-        distinct, places = np.unique(batch.encoded.words[batch.tokens], return_inverse=True)
+        distinct, places = _distinct(batch.encoded.words[batch.tokens])
         by_word = [self.spelling(batch.encoded.letters[distinct])] if self.spelling else []
         if self.vectors:
             found = self.vectors.of([batch.encoded.distinct[word] for word in distinct])
@@ -107,7 +117,7 @@ class InputLayer(nn.Module):
         if self.training:
             weights *= keep_mask(weights, _PART_DROPOUT) / (1 - _PART_DROPOUT)
             weights[:, : self.bags[0]] *= keep_mask(weights[:, :1], self.word_dropout)
-            used, places = np.unique(rows, return_inverse=True)
+            used, places = _distinct(rows)
             table = functional.embedding(self._tensor(used), table, sparse=True)
             indices = self._tensor(places)
         offsets = np.arange(len(rows))[:, None] * rows.shape[1] + starts_of(self.bags)[:-1]

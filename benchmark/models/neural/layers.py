@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 _BYTE_VALUES = 256
 
@@ -12,7 +13,8 @@ def keep_mask(like: Tensor, dropout: float) -> Tensor:
     """Zeros and ones, from one random byte each: ten times faster than `bernoulli_`."""
     words = torch.empty(like.numel() // 8 + 1, dtype=torch.int64, device=like.device)
     noise = words.random_(-(2**63), None).view(torch.uint8)[: like.numel()]
-    return noise.view(like.shape).ge(int(dropout * _BYTE_VALUES)).float()
+    # In place, the result stays in bytes, which torch handles many times faster than Booleans.
+    return noise.view(like.shape).ge_(int(dropout * _BYTE_VALUES)).float()
 
 
 class Dropout(nn.Module):
@@ -21,9 +23,29 @@ class Dropout(nn.Module):
         self.share = int(share * _BYTE_VALUES) / _BYTE_VALUES
 
     def forward(self, values: Tensor) -> Tensor:
-        if not (self.training and self.share):
-            return values
-        return values * keep_mask(values, self.share).div_(1 - self.share)
+        return values * self.factors(values) if self.is_on else values
+
+    @property
+    def is_on(self) -> bool:
+        return self.training and self.share > 0
+
+    def factors(self, values: Tensor) -> Tensor:
+        return keep_mask(values, self.share).div_(1 - self.share)
+
+
+class PlainNorm(nn.Module):
+    """Layer normalisation with nothing to learn. Given ones and zeros, torch is twice as fast."""
+
+    ones: Tensor
+    zeros: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("ones", torch.ones(size), persistent=False)
+        self.register_buffer("zeros", torch.zeros(size), persistent=False)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return functional.layer_norm(rows, self.ones.shape, self.ones, self.zeros)
 
 
 class _ThreeProducts(torch.autograd.Function):
@@ -31,22 +53,23 @@ class _ThreeProducts(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor, shift: int) -> Tensor:
-        ctx.save_for_backward(rows, weight)
-        ctx.shift = shift
         before, here, after = weight[:, 0].unbind(1)
+        early, late = rows[:-shift], rows[shift:]
+        ctx.save_for_backward(before, here, after, early, rows, late)
+        ctx.shift = shift
         result = torch.addmm(bias, rows, here.T)
-        result[shift:].addmm_(rows[:-shift], before.T)
-        result[:-shift].addmm_(rows[shift:], after.T)
+        result[shift:].addmm_(early, before.T)
+        result[:-shift].addmm_(late, after.T)
         return result
 
     @staticmethod
     def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
-        (rows, weight), shift = ctx.saved_tensors, ctx.shift
-        before, here, after = weight[:, 0].unbind(1)
-        by_row = outer @ here
-        by_row[:-shift].addmm_(outer[shift:], before)
-        by_row[shift:].addmm_(outer[:-shift], after)
-        by_tap = [outer[shift:].T @ rows[:-shift], outer.T @ rows, outer[:-shift].T @ rows[shift:]]
+        (before, here, after, early, rows, late), shift = ctx.saved_tensors, ctx.shift
+        outer_early, outer_late = outer[:-shift], outer[shift:]
+        by_row = outer.mm(here)
+        by_row[:-shift].addmm_(outer_late, before)
+        by_row[shift:].addmm_(outer_early, after)
+        by_tap = [outer_late.T.mm(early), outer.T.mm(rows), outer_early.T.mm(late)]
         return by_row, torch.stack(by_tap, dim=1)[:, None], outer.sum(dim=0), None
 
 

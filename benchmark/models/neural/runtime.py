@@ -14,6 +14,7 @@ from benchmark.models.protocol import Context
 from benchmark.problems import BenchError
 
 _LONGEST_REASON = 300
+_LARGE_BLOCK_BYTES = 30 << 20
 
 
 def device_of(context: Context) -> torch.device:
@@ -50,6 +51,14 @@ def torch_session(context: Context) -> Iterator[torch.device]:
             yield device
     finally:
         torch.set_num_threads(threads)
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing a batch's memory back to the system, to fault it in for the next.
+
+    It keeps up to twice the largest block that it has seen freed, if that is under 32 MB.
+    """
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import torch
 
 from benchmark.models.neural.batches import MOST_CELLS, by_length, shuffled_by_length
 from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
+from benchmark.models.neural.fitting import Adam
 from benchmark.models.neural.inputs import CharacterCNN
 from benchmark.models.neural.layers import Dropout, RowConvolution
 from benchmark.models.neural.network import ChainLoss
@@ -124,6 +125,17 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.25)(torch.ones(300, 301))
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
     assert dropped.mean() == pytest.approx(1, abs=0.02)
+
+
+def test_adam_takes_the_steps_that_torchs_does():
+    ours, theirs = ([torch.ones(size, requires_grad=True) for size in (3, 20)] for _ in range(2))
+    optimisers = Adam(ours, 0.1), torch.optim.Adam(theirs, 0.1)
+    for _ in range(5):
+        for one, other in zip(ours, theirs, strict=True):
+            one.grad = other.grad = torch.randn(len(one))
+        for optimiser in optimisers:
+            optimiser.step()
+    torch.testing.assert_close(ours, theirs)
 
 
 def test_batches_hold_every_sentence_once_and_a_huge_one_alone():
