@@ -5,6 +5,7 @@ import pytest
 
 import benchmark
 from benchmark import Sentence, Span
+from benchmark.annotators import transfer
 from benchmark.annotators.transfer import Transfer
 from support import made_up, write_splits
 
@@ -64,6 +65,25 @@ def test_transfer_and_gazetteers_teach_names_that_train_lacks(here):
     assert "transfer saves at least 70%" in curve.board.read_text("utf-8")
     (here / "names.tsv").write_text("Nobody\tPER\n", "utf-8")
     assert f1(gazetteer="names.tsv") < 0.75
+
+
+def test_sources_are_read_once_for_the_fit_and_for_lending(here, monkeypatch):
+    class Borrowing:
+        accepts = ("other languages",)
+
+        def fit(self, train, dev, context):
+            context.details["lent"] = len(context.other_languages)
+
+        def predict(self, sentences):
+            return [[] for _ in sentences]
+
+    write_splits(here / "target", train=made_up(20), test=[PLANTED])
+    write_splits(here / "source", train=ENGLISH, test=ENGLISH)
+    monkeypatch.setenv("BENCH_CACHE", str(here / "cache"))
+    names, read = [], transfer._train_split
+    monkeypatch.setattr(transfer, "_train_split", lambda s, r: names.append(s.name) or read(s, r))
+    (run,) = benchmark.run("target", Borrowing, seeds=1, transfer_from="source").runs
+    assert (names, run.details["lent"]) == (["source"], len(ENGLISH))
 
 
 def test_all_leaves_out_the_targets_own_language(here):

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from benchmark.linear_chain.kernel import Integers, starts_of
-from benchmark.models.neural.layers import Dropout, PlainNorm, RowConvolution
+from benchmark.models.neural.layers import Dropout, RowConvolution, normalised
 
 DILATIONS = (1, 2, 4)
 _BLOCK_DROPOUT = 0.3
@@ -60,7 +60,6 @@ class IteratedDilatedCNN(nn.Module):
         self.entry = RowConvolution(inputs, hidden)
         self.block = nn.ModuleList(RowConvolution(hidden, hidden, d) for d in DILATIONS)
         self.dropout = Dropout(_BLOCK_DROPOUT)
-        self.norm = PlainNorm(hidden)
         self.iterations = iterations
         self.size = hidden
 
@@ -71,12 +70,12 @@ class IteratedDilatedCNN(nn.Module):
         gaps = torch.as_tensor(np.delete(np.arange(size), spaced), device=tokens.device)
         line = self.entry(_placed(tokens, places, size)).relu_()
         # Without the norm, shared weights make the states grow until training fails.
-        normed = self.norm(line)
+        normed = normalised(line)
         outputs = []
         for _ in range(self.iterations):
             for layer in self.block:
                 line = line + layer(self._dropped(normed, gaps)).mul_(_LAYER_WEIGHT).relu_()
-                normed = self.norm(line)
+                normed = normalised(line)
             outputs.append(normed.index_select(0, places))
         return outputs
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 _BYTE_VALUES = 256
+_NORM_EPSILON = 1e-5
 
 
 def keep_mask(like: Tensor, dropout: float) -> Tensor:
@@ -33,19 +33,30 @@ class Dropout(nn.Module):
         return keep_mask(values, self.share).div_(1 - self.share)
 
 
-class PlainNorm(nn.Module):
-    """Layer normalisation with nothing to learn. Given ones and zeros, torch is twice as fast."""
+class _Normalised(torch.autograd.Function):
+    """With weights of one, torch gives the same values twice as fast, but not the same gradient."""
 
-    ones: Tensor
-    zeros: Tensor
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor) -> Tensor:
+        size = rows.shape[1:]
+        ones, zeros = rows.new_ones(size), rows.new_zeros(size)
+        result, mean, scale = torch.native_layer_norm(rows, size, ones, zeros, _NORM_EPSILON)
+        ctx.save_for_backward(rows, mean, scale)
+        return result
 
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.register_buffer("ones", torch.ones(size), persistent=False)
-        self.register_buffer("zeros", torch.zeros(size), persistent=False)
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> Tensor:
+        rows, mean, scale = ctx.saved_tensors
+        by_row: Tensor = torch.ops.aten.native_layer_norm_backward.default(
+            outer, rows, rows.shape[1:], mean, scale, None, None, [True, False, False]
+        )[0]
+        return by_row
 
-    def forward(self, rows: Tensor) -> Tensor:
-        return functional.layer_norm(rows, self.ones.shape, self.ones, self.zeros)
+
+def normalised(rows: Tensor) -> Tensor:
+    """Layer normalisation with nothing to learn."""
+    result: Tensor = _Normalised.apply(rows)  # type: ignore[no-untyped-call]
+    return result
 
 
 class _ThreeProducts(torch.autograd.Function):

@@ -15,7 +15,7 @@ from benchmark.models.neural.batches import MOST_CELLS, by_length, shuffled_by_l
 from benchmark.models.neural.encoders import BiLSTM, IteratedDilatedCNN
 from benchmark.models.neural.fitting import Adam
 from benchmark.models.neural.inputs import CharacterCNN
-from benchmark.models.neural.layers import Dropout, RowConvolution
+from benchmark.models.neural.layers import Dropout, RowConvolution, normalised
 from benchmark.models.neural.network import ChainLoss
 from benchmark.models.neural.swapping import EntitySwapper
 from benchmark.models.neural.vocabulary import Vocabulary
@@ -125,6 +125,16 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.25)(torch.ones(300, 301))
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
     assert dropped.mean() == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("size", [8, 50])
+def test_the_norm_and_its_gradient_are_torchs(size):
+    rows, outer = torch.randn(9, size, requires_grad=True), torch.randn(9, size)
+    results = [
+        [found, *torch.autograd.grad(found, rows, outer)]
+        for found in (normalised(rows), torch.layer_norm(rows, [size]))
+    ]
+    torch.testing.assert_close(*results)
 
 
 def test_adam_takes_the_steps_that_torchs_does():
