@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
+MISSED = []
 
 # A child starts with its parent's peak memory, so a small process starts the one that is measured.
 LAUNCHER = """
@@ -24,13 +25,13 @@ class Usage(NamedTuple):
     output: str
 
 
-def python(*arguments, one_core=False, **environment):
+def python(*arguments, one_core=False, interpreter=sys.executable, **environment):
     def pin():
         if one_core:
             os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
     launched = subprocess.run(
-        [sys.executable, "-c", LAUNCHER, *map(str, arguments)],
+        [interpreter, "-c", LAUNCHER, *map(str, arguments)],
         env={**os.environ, **environment},
         preexec_fn=pin,
         capture_output=True,
@@ -50,7 +51,14 @@ def middle(measure, times=3):
     return sorted(measure() for _ in range(times))[times // 2]
 
 
-def ratio(job, ours, theirs, note=""):
-    print(
-        f"{job:52} {ours:7.2f} s against {theirs:7.2f} s: {theirs / ours:6.1f}x  {note}", flush=True
-    )
+def ratio(job, ours, theirs, note="", target=None):
+    line = f"{job:60} {ours:7.2f} s against {theirs:7.2f} s: {theirs / ours:6.1f}x"
+    outcome = verdict(job, f"{target}x", theirs / ours >= target) if target else ""
+    print("  ".join(filter(None, [line, outcome, note])), flush=True)
+
+
+def verdict(job, target, is_met):
+    """The words for a target's outcome. A miss is also kept, for the exit status."""
+    if not is_met:
+        MISSED.append(job)
+    return f"target {target}: {'met' if is_met else 'MISSED'}"

@@ -1,21 +1,23 @@
-"""Times our neural models beside their peers on `yoruba`: python tests/speed/neural.py
+"""Times our neural models beside their peers on `yoruba`.
 
 Every system trains for one epoch, with the same sizes, batch size and threads, and then tags
 the test split. Times include feature extraction. The peers use their libraries as tutorials do.
 """
 
-import argparse
+import os
 import pkgutil
-import resource
-import sys
+import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
+from pathlib import Path
 from statistics import median
 
 import numpy as np
 import torch
+from measure import ratio, verdict
 from torch import nn
 from torch.nn.utils import rnn
 
@@ -34,10 +36,10 @@ HIDDEN, BATCH_SIZE = SETTINGS["hidden"], SETTINGS["batch_size"]
 WORD_SIZE, LETTER_SIZE, SPELLING_SIZE = 128, 32, 64
 WARM_UP_SENTENCES = 40
 MOST_GIGABYTES = 2
-TARGETS = [
+THREADS = int(os.environ.get("BENCH_SPEED_THREADS", 1))
+OTHER_TARGETS = [
     ("bilstm-crf", "packed nn.LSTM + pytorch-crf", "epoch", 3),
     ("bilstm-crf", "stock Flair", "epoch", 10),
-    ("idcnn-crf", "nn.Conv1d + pytorch-crf", "epoch", 2),
     ("bilstm-crf", "stock Flair", "predict", 5),
     ("idcnn-crf", "stock Flair", "predict", 5),
 ]
@@ -164,48 +166,51 @@ SYSTEMS = {
 }
 
 
-def measure(name, train, test, threads):
-    torch.set_num_threads(threads)
+def measure(name, train, test):
+    torch.set_num_threads(THREADS)
     # The first pass is thrown away: it pays for imports and compilation.
     passes = []
     for sentences in (train[:WARM_UP_SENTENCES], train, train, train):
         model = SYSTEMS[name]()
         started = time.perf_counter()
-        model.fit(sentences, [], Context(device="cpu", threads=threads))
+        model.fit(sentences, [], Context(device="cpu", threads=THREADS))
         fitted = time.perf_counter()
         model.predict(test[: len(sentences)])
         passes.append({"epoch": fitted - started, "predict": time.perf_counter() - fitted})
     times = {what: median(one[what] for one in passes[1:]) for what in passes[0]}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {**times, "gigabytes": peak / 2 ** (30 if sys.platform == "darwin" else 20)}
+    # Unlike `ru_maxrss`, this peak does not start from the parent's.
+    kilobytes = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    return {**times, "gigabytes": int(kilobytes) / 2**20}
 
 
+@cache
 def yoruba():
     target = Target(find_source("yoruba", Options()), Options())
     [(train, _, [to_tag])] = Preparation([target], wants_pos=True).inputs(1.0, seed=0)
     return train, to_tag["test"]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--threads", type=int, default=1)
-    threads = parser.parse_args().threads
-    train, test = yoruba()
-    print(f"{f'yoruba, {threads} thread(s)':30}{'epoch s':>9}{'predict s':>11}{'peak GB':>9}")
-    results = {}
-    for name in SYSTEMS:
-        # A process each, so that the peak memory is that system's own.
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            results[name] = process.submit(measure, name, train, test, threads).result()
-        print("{:30}{:9.2f}{:11.3f}{:9.2f}".format(name, *results[name].values()), flush=True)
-    print()
-    missed = False
-    for ours, peer, what, target in TARGETS:
-        ratio = results[peer][what] / results[ours][what]
-        missed |= ratio < target or results[ours]["gigabytes"] >= MOST_GIGABYTES
-        print(f"{ours} {what}: {ratio:.1f}x faster than {peer} (target {target}x)")
-    return "A target for speed or memory was missed." if missed else 0
+@cache
+def measured(name):
+    # A process each, so that the peak memory is that system's own.
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        found = process.submit(measure, name, *yoruba()).result()
+    line = "{}: an epoch {epoch:.2f} s, prediction {predict:.3f} s, at most {gigabytes:.2f} GB"
+    print(line.format(name, **found), flush=True)
+    return found
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def compare(ours, peer, what, target):
+    own, theirs = measured(ours), measured(peer)
+    fits = verdict(f"{ours}, memory", f"{MOST_GIGABYTES} GB", own["gigabytes"] < MOST_GIGABYTES)
+    ratio(f"{ours} {what}, against {peer}", own[what], theirs[what], fits, target)
+
+
+def idcnn():
+    compare("idcnn-crf", "nn.Conv1d + pytorch-crf", "epoch", 3)
+
+
+def neural():
+    for row in OTHER_TARGETS:
+        compare(*row)
+    measured("flair")
