@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
+from benchmark.api.report import Report
 from benchmark.api.selection import Fraction
 from benchmark.corpus.audit import Audit, audit
 from benchmark.corpus.schemes import Scheme
@@ -25,10 +26,20 @@ OneDataset = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class Check(Audit):
+@dataclass(frozen=True, repr=False)
+class Check(Report, Audit):
     dataset: str
     remark: str
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each split, with its entities by type."""
+        types = sorted({kind for counts in self.splits.values() for kind in counts.entities})
+        return [
+            {"split": split, "sentences": counts.sentences, "tokens": counts.tokens}
+            | {f"entities_{kind}": counts.entities.get(kind, 0) for kind in types}
+            for split, counts in self.splits.items()
+        ]
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -39,15 +50,22 @@ class Check(Audit):
 
 @command
 def check(dataset: OneDataset, **options: Unpack[DataOptions]) -> Check:
-    """Count and audit a corpus."""
+    """Count and audit a corpus.
+
+    Example: bench check yoruba-sample
+    """
     source = find_source(dataset, Options(options))
     return Check(**vars(audit(source.corpus)), dataset=source.name, remark=source.dataset.remark)
 
 
-@dataclass(frozen=True)
-class Exported:
+@dataclass(frozen=True, repr=False)
+class Exported(Report):
     files: dict[str, Path]
     """By split, or by `foldN/split`."""
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"split": split, "file": str(path)} for split, path in self.files.items()]
 
     def as_dict(self) -> dict[str, Any]:
         return {"files": {name: str(path) for name, path in self.files.items()}}
@@ -69,7 +87,10 @@ def export(
     seed: Annotated[int, Option("The seed that draws --fraction.", "N", limits=(0, 1000))] = 0,
     **options: Unpack[PreparationOptions],
 ) -> Exported:
-    """Write the splits that models see, with sentence ids."""
+    """Write the splits that models see, with sentence ids.
+
+    Example: bench export yoruba-sample --format jsonl
+    """
     given = Options(options)
     target = Target(find_source(dataset, given), given)
     preparation, *others = preparations([target])

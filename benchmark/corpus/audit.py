@@ -1,6 +1,7 @@
 """Statistics of a corpus, and what in it could bend a score: `bench check`."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +9,10 @@ from dataclasses import dataclass
 from itertools import chain
 
 from benchmark.corpus.diacritics import UNDER_MARKS, strip_marks
+from benchmark.corpus.formats.parsed import notes_at
+from benchmark.corpus.places import place_of
 from benchmark.corpus.sameness import plain_texts, repeated
+from benchmark.corpus.type_names import likely_typos
 from benchmark.corpus.types import Corpus, Note, Sentence, Span, Unit
 
 _LISTED_CONFLICTS = 20
@@ -75,7 +79,7 @@ def audit(corpus: Corpus) -> Audit:
         conflicting_duplicates=len(conflicts),
         illegal_sequences=sum(span.repaired for s in sentences for span in s.spans),
         diacritised_share=marked / max(sum(lettered.values()), 1),
-        notes=[*notes, *_spelling_notes(corpus, words), *_type_notes(splits)],
+        notes=[*notes, *_spelling_notes(corpus, words), *_type_notes(splits), *_typos(corpus)],
     )
 
 
@@ -139,3 +143,17 @@ def _type_notes(splits: dict[str, SplitCounts]) -> Iterator[Note]:
             for kind in sorted(counts.entities.keys() - splits["train"].entities.keys()):
                 message = f"the type {kind} is not in train"
                 yield Note("type-not-in-train", name, message, counts.entities[kind])
+
+
+def _typos(corpus: Corpus) -> Iterator[Note]:
+    counts = Counter(span.type for _, _, sentence in _placed(corpus) for span in sentence.spans)
+    for typo, meant in likely_typos(counts).items():
+        places = [
+            str(place_of(sentence, span.start) or _place(corpus, split, index, sentence))
+            for split, index, sentence in _placed(corpus)
+            for span in sentence.spans
+            if span.type == typo
+        ]
+        mend = shlex.quote(f"{typo}={meant}")
+        message = f"the rare type {typo} may be a typo of {meant}; mend it, or give --map {mend}"
+        yield from notes_at("type-typo", range(len(places)), places.__getitem__, message)

@@ -4,9 +4,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from os.path import commonprefix
 
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.types import Note, Sentence
+
+_RARE_SHARE = 0.5
+_MOST_TYPOS = 3
+_RARER_SHARE = 0.05
 
 
 def map_types(sentences: Iterable[Sentence], type_map: Mapping[str, str]) -> tuple[Sentence, ...]:
@@ -42,3 +47,29 @@ def respellings(gold: Iterable[Sentence], others: Iterable[str] = ()) -> dict[st
 def respelling_notes(respelled: Mapping[str, str]) -> list[Note]:
     listed = ", ".join(f"{stray} as {usual}" for stray, usual in respelled.items())
     return [Note("type-spelling", "", f"Read the types {listed}")] if listed else []
+
+
+def likely_typos(counts: Counter[str]) -> dict[str, str]:
+    """Each rare type that is one slip of the keys from a common one, with that one."""
+    typos: dict[str, str] = {}
+    for kind, times in counts.items():
+        # A few uses may be slips even in a small corpus.
+        share = _RARE_SHARE if times <= _MOST_TYPOS else _RARER_SHARE
+        for common, common_times in counts.most_common():
+            if times <= share * common_times and _is_slip(plain_type(kind), plain_type(common)):
+                typos.setdefault(kind, common)
+    return typos
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """One letter is wrong, lacking or extra, or two have changed places."""
+    if len(meant) < 3 or {typed[-3:], meant[-3:]} == {"nam", "nom"}:  # Named and nominal.
+        return False
+    same = len(commonprefix([typed, meant]))
+    typed, meant = typed[same:], meant[same:]
+    if typed[:1].isdigit() and meant[:1].isdigit():  # Numbered types.
+        return False
+    swapped = typed[1:2] + typed[:1] + typed[2:]
+    return bool(typed or meant) and (
+        meant in (typed[1:], swapped) or meant[1:] in (typed, typed[1:])
+    )

@@ -63,17 +63,22 @@ def _flatten(entry: Entry) -> Entry:
     return entry
 
 
+def task_of(entry: Entry, key: str) -> tuple[str, int] | None:
+    """Joined exports number their tasks anew, so the text tells tasks apart too."""
+    if entry.values.get(key) in (None, ""):
+        return None
+    return str(entry.values[key]), hash(str(entry.values.get("text")))
+
+
 def one_per_task(
     entries: Iterable[Entry], key: str, version: Callable[[Entry], object], notes: list[Note]
 ) -> Iterator[Entry]:
     """Tools write an entry for each annotator. Those with one `key` must have one `version`."""
     seen: dict[tuple[str, int], tuple[object, str]] = {}
     for entry in entries:
-        if entry.values.get(key) in (None, ""):
+        if not (task := task_of(entry, key)):
             yield entry
             continue
-        # Joined exports number their tasks anew, so the text tells tasks apart too.
-        task = str(entry.values[key]), hash(str(entry.values.get("text")))
         own = version(entry), entry.place
         first = seen.setdefault(task, own)
         if first is own:
@@ -83,5 +88,5 @@ def one_per_task(
         else:
             raise BenchError(
                 f"{entry.place}: this annotation and that of the same task at {first[1]} "
-                "disagree. Keep one."
+                "disagree. Keep one. `bench review` on this file lists all disagreements."
             )

@@ -1,12 +1,16 @@
 """Label Studio: whole tasks in JSON, and a row for each annotation in JSON-MIN, CSV and TSV."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from benchmark.corpus.formats.entries import Entries, Entry, one_per_task
 from benchmark.corpus.formats.mentions import Mention, parse_mentions
+from benchmark.corpus.formats.pre_labels import MODEL, none_checked
 from benchmark.corpus.types import Note
 from benchmark.problems import BenchError
+
+TASK_KEY = "id"
+HOW = "In Label Studio, submit each task that is done, and then export the project as JSON."
 
 
 def wrote(values: dict[str, Any]) -> bool:
@@ -21,7 +25,23 @@ def rewrite(entries: Entries) -> Iterator[Entry]:
             else:
                 yield entry
 
-    return one_per_task(done(), "id", _regions, entries.notes)
+    return one_per_task(done(), TASK_KEY, _regions, entries.notes)
+
+
+def annotations(entry: Entry) -> Iterator[tuple[object, Entry]]:
+    """Each annotator of a task or row, with an entry that holds that annotation alone."""
+    if wrote(entry.values):
+        if entry.values["annotation_id"] not in (None, ""):
+            yield entry.values["annotator"], entry
+    elif holds_annotations(found := entry.values.get("annotations")):
+        for annotation in _submitted(found):
+            who = annotation.get("completed_by")
+            name = who.get("email") or who.get("id") if isinstance(who, dict) else who
+            yield name, entry.but({"annotations": [annotation]})
+
+
+def _submitted(annotations: Any) -> list[dict[str, Any]]:
+    return [a for a in annotations if isinstance(a, dict) and not a.get("was_cancelled")]
 
 
 def _regions(entry: Entry) -> object:
@@ -38,15 +58,26 @@ def _unannotated(entry: Entry) -> Note:
     return Note("unannotated", entry.place, "a task that nobody annotated was left out")
 
 
-def annotated(entries: Iterable[Entry], key: str, notes: list[Note]) -> Iterator[Entry]:
-    """Without the whole tasks that nobody annotated, if annotations are what `key` reads."""
-    for entry in entries:
+def annotated(entries: Entries, key: str, notes: list[Note]) -> Iterator[Entry]:
+    """Without the whole tasks that nobody annotated, where `key` would read them as gold."""
+    kept = pre_labelled = 0
+    for entry in entries.all:
         match entry.values:
-            case {"data": dict(), "annotations": list(found)} if key == "annotations":
-                if all(isinstance(item, dict) and item.get("was_cancelled") for item in found):
-                    notes.append(_unannotated(entry))
-                    continue
-        yield entry
+            case {"data": dict(), "predictions": [{"model_version": str(model)}]} if (
+                key == "predictions" and model == MODEL
+            ):
+                pre_labelled += 1
+                notes.append(_unannotated(entry))
+            case {"data": dict(), "annotations": list(found)} if key == "annotations" and all(
+                isinstance(item, dict) and item.get("was_cancelled") for item in found
+            ):
+                pre_labelled += bool(entry.values.get("predictions"))
+                notes.append(_unannotated(entry))
+            case _:
+                kept += 1
+                yield entry
+    if pre_labelled and not kept:
+        raise none_checked(entries.name, HOW)
 
 
 def holds_annotations(items: object) -> bool:
@@ -54,13 +85,13 @@ def holds_annotations(items: object) -> bool:
 
 
 def mentions(annotations: Any, place: str) -> list[Mention]:
-    done = [a for a in annotations if isinstance(a, dict) and not a.get("was_cancelled")]
+    done = _submitted(annotations)
     chosen = [a for a in done if a.get("ground_truth")] or done
     versions = [_spans(annotation.get("result"), place) for annotation in chosen]
     if len(set(map(frozenset, versions))) > 1:
         raise BenchError(
             f"{place}: this task has {len(versions)} annotations that disagree. "
-            "Keep one, or mark one as ground truth."
+            "Keep one, or mark one as ground truth. `bench review` on this file lists them all."
         )
     return versions[0] if versions else []
 

@@ -7,6 +7,7 @@ from benchmark.corpus.formats.entries import Entries, Entry, one_per_task
 from benchmark.corpus.formats.mentions import parse_mentions
 from benchmark.corpus.types import Note
 
+TASK_KEY = "_input_hash"
 _REFUSALS = ("reject", "ignore")
 
 
@@ -19,7 +20,13 @@ def rewrite(entries: Entries) -> Iterator[Entry]:
         spans = parse_mentions(entry.values["spans"], entry.place)
         return {(span.type, span.offsets) for span in spans}
 
-    return one_per_task(_accepted(entries), "_input_hash", version, entries.notes)
+    return one_per_task(_accepted(entries), TASK_KEY, version, entries.notes)
+
+
+def annotations(entry: Entry) -> Iterator[tuple[object, Entry]]:
+    """The entry with its annotator, if it is an accepted answer."""
+    if entry.values.get("answer") == "accept":
+        yield entry.values.get("_annotator_id") or entry.values.get("_session_id"), entry
 
 
 def _accepted(entries: Entries) -> Iterator[Entry]:
