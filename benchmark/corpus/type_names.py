@@ -4,7 +4,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from os.path import commonprefix
 
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.types import Note, Sentence
@@ -65,8 +64,8 @@ def _is_slip(typed: str, meant: str) -> bool:
     """One letter is wrong, lacking or extra, or two have changed places."""
     if len(meant) < 3 or {typed[-3:], meant[-3:]} == {"nam", "nom"}:  # Named and nominal.
         return False
-    same = len(commonprefix([typed, meant]))
-    typed, meant = typed[same:], meant[same:]
+    while typed and typed[0] == meant[:1]:
+        typed, meant = typed[1:], meant[1:]
     if typed[:1].isdigit() and meant[:1].isdigit():  # Numbered types.
         return False
     swapped = typed[1:2] + typed[:1] + typed[2:]

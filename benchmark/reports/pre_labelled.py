@@ -22,8 +22,6 @@ class PreLabelled:
     """As the user wrote it."""
     sentence: Sentence
     """Its tokens with their offsets and line, and the model's entities."""
-    worth: float | None
-    """The model's doubt for each token to read. None if there was no model."""
 
     @property
     def entities(self) -> list[dict[str, Any]]:

@@ -1,10 +1,13 @@
 import json
+from collections import Counter
 from dataclasses import asdict
 
 import pytest
 
+import benchmark
 from benchmark.corpus.audit import audit
 from benchmark.corpus.formats import ReadOptions, read_corpus, read_pos
+from benchmark.corpus.type_names import likely_typos
 
 
 def test_counts_and_findings(write):
@@ -72,3 +75,31 @@ def test_real_pos_files(mirror):
     for path in mirror.glob("*/masakhane-pos/*/data/*/dev.txt"):
         rows = [line for line in path.read_text(encoding="utf-8").split("\n") if line]
         assert [pos for s in read_pos(path) for pos in s.pos] == [row.split()[-1] for row in rows]
+
+
+@pytest.mark.parametrize("typo", ["LCO", "LOCC", "LO", "LPC", "OC"])
+def test_a_rare_type_that_looks_like_a_typo(typo, write):
+    file = write("a.txt", "Èkó B-LOC\nni O\n\n" * 3 + f"Ó O\nlọ O\nKánò B-{typo}\n")
+    [note] = [note for note in audit(read_corpus(file)).notes if note.kind == "type-typo"]
+    assert note.place == f"{file}:12"
+    assert note.message.endswith(f"--map {typo}=LOC")
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"PER.NAM": 500, "PER.NOM": 2, "GPE.NAM": 200, "GPE.NOM": 1},
+        {"ORG": 500, "GPE": 1, "LOC": 300, "LAW": 1, "PER": 90, "PRO": 1},
+        {"DATE": 500, "RATE": 100},
+        {"TYPE1": 500, "TYPE2": 1},
+    ],
+)
+def test_rare_or_similar_types_are_no_typos(counts):
+    assert likely_typos(Counter(counts)) == {}
+
+
+@pytest.mark.parametrize("name", ["weibo", "uner-zh", "yoruba-gv", "yoruba-sample"])
+def test_real_corpora_have_no_typos(name, mirror):
+    found = benchmark.check(name)
+    assert "type-typo" not in {note.kind for note in found.notes}
+    assert sum(row["sentences"] for row in found.rows) > 200

@@ -68,7 +68,7 @@ def _possible_spans(marginals: Floats, labels: SpanLabels) -> Iterator[Span]:
 
 
 def _cost(removed: tuple[Span, ...], added: Span | None) -> float:
-    """Nothing for adding, retyping or lengthening one entity. Other changes undo a person's mark."""
+    """Nothing for adding, retyping or lengthening an entity. Other changes unmark words."""
     if added is None or len(removed) > 1:
         return _UNMARKING_COST
     for old in removed:

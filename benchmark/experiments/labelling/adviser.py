@@ -1,0 +1,109 @@
+"""The model that chooses sentences and pre-labels them, from whatever there is to learn from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmark.annotators.other_data import first_tokens
+from benchmark.annotators.pipeline import Pipeline
+from benchmark.annotators.transfer import Transfer
+from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.formats.name_lists import read_names
+from benchmark.corpus.splitting import subset_order
+from benchmark.corpus.types import Sentence, Span, entity_types
+from benchmark.experiments.preparation.inputs import Preparation
+from benchmark.features.groups import DEFAULT_GROUP
+from benchmark.models.catalogue import CRF
+from benchmark.models.crf import FeatureCRF
+from benchmark.models.mixing import opinion_of
+from benchmark.models.phrases import Phrases
+from benchmark.models.protocol import Context
+from benchmark.models.uncertainty import doubts, most_doubtful
+from benchmark.problems import log
+
+_BATCH_SENTENCES = 5000
+_MATCHED_TOKENS = 50_000
+_NO_ANNOTATORS = Pipeline("keep", keeps_pos=False, annotators={})
+
+
+@dataclass(frozen=True)
+class Adviser:
+    learnt_from: str
+    model: FeatureCRF | None = None
+    pipeline: Pipeline = _NO_ANNOTATORS
+    names: Phrases | None = None
+    """Without labels to weigh them against, listed names overrule the model."""
+
+    def best_first(self, pool: Sequence[Sentence]) -> Iterator[int]:
+        if not (model := self.model):
+            return iter(subset_order(tuple(pool), 0))
+        by_batch = []
+        for first in range(0, len(pool), _BATCH_SENTENCES):
+            batch = self.pipeline.prepare(pool[first : first + _BATCH_SENTENCES])
+            opinion = opinion_of(model, "crf", batch, model.labels)
+            by_batch.append(doubts(opinion, model.labels, batch))
+        return (index for index, _ in most_doubtful(pool, np.concatenate(by_batch)))
+
+    def labelled(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        if not self.model:
+            return list(sentences)
+        predicted = self.model.predict(self.pipeline.prepare(sentences))
+        listed = _listed(self.names, sentences) if self.names else [()] * len(sentences)
+        return [
+            replace(sentence, spans=_merged(first, second))
+            for sentence, first, second in zip(sentences, listed, predicted, strict=True)
+        ]
+
+
+def adviser_for(preparation: Preparation, pool: Sequence[Sentence]) -> Adviser:
+    train, pipeline = preparation.data.trains[0], preparation.pipeline
+    if entity_types(train):
+        model = _fitted(pipeline.prepare(train), preparation)
+        sources = [f"{len(train):,} labelled sentences"]
+        sources += [annotation.material.resource for annotation in preparation.annotations]
+        return Adviser(" and ".join(sources), model, pipeline)
+    sources = [annotation.material.resource for annotation in preparation.annotations]
+    names = _names(preparation)
+    if isinstance(transfer := pipeline.annotators.get("transfer"), Transfer):
+        return Adviser(" and ".join(sources), transfer.crf, names=names)
+    if names:
+        # A model that learns from the listed names in this text finds others like them.
+        pairs = zip(pool, _listed(names, pool), strict=True)
+        if matched := [Sentence(s.tokens, spans) for s, spans in pairs if spans]:
+            model = _fitted(first_tokens(matched, _MATCHED_TOKENS), preparation)
+            return Adviser(" and ".join(sources), model, names=names)
+        log.warning("No name of --gazetteer stands in the text, so there is nothing to learn from.")
+    return Adviser("")
+
+
+def _fitted(train: Sequence[Sentence], preparation: Preparation) -> FeatureCRF:
+    settings: dict[str, Any] = {**CRF.settings}
+    model = FeatureCRF(DEFAULT_GROUP, **settings)
+    model.fit(train, (), Context(unit=preparation.unit))
+    return model
+
+
+def _names(preparation: Preparation) -> Phrases | None:
+    """The names of `--gazetteer`, without marks. Case counts, or ordinary words would match."""
+    options = preparation.options
+    names = [
+        name
+        for file in options["gazetteer"]
+        for name in read_names(Path(file).expanduser(), preparation.unit, options["encoding"]).names
+    ]
+    bare = change_diacritics([Sentence(tokens) for tokens, _ in names], "strip-all")
+    typed = ((name.tokens, kind) for name, (_, kind) in zip(bare, names, strict=True))
+    return Phrases.commonest(typed) if names else None
+
+
+def _listed(names: Phrases, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
+    return [tuple(names.find(s.tokens)) for s in change_diacritics(sentences, "strip-all")]
+
+
+def _merged(first: Sequence[Span], second: Sequence[Span]) -> tuple[Span, ...]:
+    """All of `first`, and those of `second` that touch none of them."""
+    free = (b for b in second if not any(a.start < b.end and b.start < a.end for a in first))
+    return tuple(sorted([*first, *free]))
