@@ -5,13 +5,14 @@ from typing import Any
 
 from benchmark.corpus.formats.entries import Entries, Entry
 from benchmark.corpus.formats.mentions import Mention, parse_mentions
+from benchmark.corpus.formats.offsets import Way, in_text
 from benchmark.corpus.formats.pre_labels import CHECKED, none_checked, says_no, unchecked_note
 
 AS_SUGGESTED = "model_labels"
 """The key that keeps the pre-labels, so that a correction shows."""
 HOW = (
     "In doccano, a sentence is done once its labels are changed or it has the comment 'ok'. If you "
-    f'export only approved ones, replace "{CHECKED}": "no" by "yes" in the file.'
+    f'export only approved ones, change "{CHECKED}": "no" to "yes" throughout the file.'
 )
 
 
@@ -22,23 +23,25 @@ def summary(mentions: Iterable[Mention]) -> str:
 
 
 def wrote(values: dict[str, Any]) -> bool:
-    return CHECKED in values and "text" in values
+    return CHECKED in values and isinstance(values.get("text"), str)
 
 
 def rewrite(entries: Entries) -> Iterator[Entry]:
     is_any_checked = False
     for entry in entries.all:
-        if _is_checked(entry):
+        key = "entities" if "entities" in entry.values else "label"  # The former with relations.
+        mentions = parse_mentions(entry.values.get(key) or [], entry.place)
+        if _is_checked(entry.values, mentions):
             is_any_checked = True
-            yield entry.but({AS_SUGGESTED: None})
+            entities = [_entity(mention, entry.values) for mention in mentions]
+            yield entry.but({key: entities, AS_SUGGESTED: None})
         else:
             entries.notes.append(unchecked_note(entry.place, HOW))
     if not is_any_checked:
         raise none_checked(entries.name, HOW)
 
 
-def _is_checked(entry: Entry) -> bool:
-    values = entry.values
+def _is_checked(values: dict[str, Any], mentions: list[Mention]) -> bool:
     if not says_no(values.get(CHECKED)):
         return True
     for comment in comments if isinstance(comments := values.get("Comments"), list) else ():
@@ -46,7 +49,15 @@ def _is_checked(entry: Entry) -> bool:
         if str(text).strip(" .!\n").casefold() == "ok":
             return True
     # An empty list shows nothing: each user's export has one where others have labelled.
-    entities = values.get("label") or values.get("entities")
-    if not entities or AS_SUGGESTED not in values:
-        return False
-    return summary(parse_mentions(entities, entry.place)) != values[AS_SUGGESTED]
+    return bool(mentions) and AS_SUGGESTED in values and summary(mentions) != values[AS_SUGGESTED]
+
+
+def _entity(mention: Mention, values: dict[str, Any]) -> dict[str, Any]:
+    """A pre-label that was kept gets its text, since we know what its offsets count."""
+    start, end = mention.offsets or (None, None)
+    entity = {"start": start, "end": end, "type": mention.type, "text": mention.text}
+    if mention.offsets and summary([mention]) in str(values.get(AS_SUGGESTED)).split("; "):
+        text = str(values.get("text"))
+        if found := in_text(text, mention.offsets, Way("utf-16")):
+            entity["text"] = text[found[0] : found[1]]
+    return entity
