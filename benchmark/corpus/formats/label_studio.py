@@ -62,22 +62,25 @@ def annotated(entries: Entries, key: str, notes: list[Note]) -> Iterator[Entry]:
     """Without the whole tasks that nobody annotated, where `key` would read them as gold."""
     kept = pre_labelled = 0
     for entry in entries.all:
-        match entry.values:
-            case {"data": dict(), "predictions": [{"model_version": str(model)}]} if (
-                key == "predictions" and model == MODEL
-            ):
-                pre_labelled += 1
-                notes.append(_unannotated(entry))
-            case {"data": dict(), "annotations": list(found)} if key == "annotations" and all(
-                isinstance(item, dict) and item.get("was_cancelled") for item in found
-            ):
-                pre_labelled += bool(entry.values.get("predictions"))
-                notes.append(_unannotated(entry))
-            case _:
-                kept += 1
-                yield entry
+        if _awaits_annotation(entry.values, key):
+            pre_labelled += bool(entry.values.get("predictions"))
+            notes.append(_unannotated(entry))
+        else:
+            kept += 1
+            yield entry
     if pre_labelled and not kept:
         raise none_checked(entries.name, HOW)
+
+
+def _awaits_annotation(task: dict[str, Any], key: str) -> bool:
+    match key, task:
+        case "annotations", {"data": dict(), "annotations": list(found)}:
+            return all(isinstance(item, dict) and item.get("was_cancelled") for item in found)
+        case "annotations", {"data": dict(), "predictions": list()}:
+            return True
+        case "predictions", {"data": dict(), "predictions": [{"model_version": model}]}:
+            return bool(model == MODEL)
+    return False
 
 
 def holds_annotations(items: object) -> bool:

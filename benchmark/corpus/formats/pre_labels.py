@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from benchmark.corpus.formats.body import comment_key
 from benchmark.corpus.formats.cells import Cells
-from benchmark.corpus.formats.roles import plain_name
+from benchmark.corpus.formats.roles import column_named, plain_name
 from benchmark.corpus.types import Note
 from benchmark.problems import BenchError
 
@@ -30,16 +30,20 @@ def none_checked(name: str, how: str) -> BenchError:
     return BenchError(f"{name} holds only a model's labels, which nobody has checked yet. {how}")
 
 
+def checked_column(cells: Cells) -> int | None:
+    """Only our spreadsheets have one, and they have a token to a row."""
+    return column_named(CHECKED, cells.header)
+
+
 def checked_only(cells: Cells, bounds: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     """The sentences of a table, less those with a `no` in a row or in a comment before them."""
-    key, names = plain_name(CHECKED), list(map(plain_name, cells.header))
+    key = plain_name(CHECKED)
     marks = {
         index
         for index, comment in cells.comments.items()
         if comment_key(comment) == key and says_no(comment.partition("=")[2])
     }
-    if key in names:
-        column = names.index(key)
+    if (column := checked_column(cells)) is not None:
         marks |= {index for index, row in cells.data.items() if says_no(row[column])}
     if not marks:
         return list(bounds)

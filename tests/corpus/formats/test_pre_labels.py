@@ -41,3 +41,14 @@ def test_pre_labels_can_be_scored_but_are_no_gold(write):
     assert (
         read_scored(write("gold.conll", "Adé\tB-LOC\nlọ\tO\n"), file)[1][0].spans[0].type == "PER"
     )
+
+
+def test_a_sentence_in_capitals_is_no_list_of_tags(names):
+    rows = "token,tag,model_labels_checked,as written\nADÉ,B-PER,yes,ADÉ LỌ\nLỌ,O,,\n"
+    assert names("a.csv", rows) == ["ADÉ/PER"]
+
+
+def test_a_task_without_annotations_is_not_one_without_entities(read):
+    task = {"data": {"text": "Adé lọ"}, "predictions": [{"result": []}]}
+    done = {"data": {"text": "Ó dé"}, "annotations": [{"result": []}]}
+    assert [sentence.tokens for sentence in read("a.json", [task, done])] == [("Ó", "dé")]
