@@ -12,7 +12,7 @@ from benchmark.corpus.writers import Format, render
 from benchmark.experiments.planning.fractions import parse_fraction
 from benchmark.experiments.preparation.inputs import preparations
 from benchmark.experiments.preparation.target import FOLD, Target, sentence_ids
-from benchmark.options import DEFAULT_OUT, DataOptions, Options, PreparationOptions
+from benchmark.options import DEFAULT_OUT, DataOptions, Datasets, Options, PreparationOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_source
@@ -21,9 +21,7 @@ from benchmark.reports.plots import file_stem
 from benchmark.reports.tables import Block
 from benchmark.store.files import owned_files
 
-OneDataset = Annotated[
-    str | Path, Option("A dataset's name, a folder or one file.", positional=True)
-]
+OneDataset = Annotated[Datasets, Option("A dataset's name, a folder or one file.", positional=True)]
 
 
 @dataclass(frozen=True, repr=False)

@@ -13,7 +13,7 @@ from benchmark.corpus.formats.annotations import read_annotations
 from benchmark.corpus.source import Source
 from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import Corpus, Sentence, log_notes
-from benchmark.options import DataDir, Options, ReadingOptions
+from benchmark.options import DataDir, Datasets, Options, ReadingOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_source
@@ -50,7 +50,7 @@ class Review(Report):
 def review(
     dataset: OneDataset,
     other: Annotated[
-        str | Path | None, Option("A second annotator's file, to compare with.", positional=True)
+        Datasets | None, Option("A second annotator's file, to compare with.", positional=True)
     ] = None,
     *,
     top: Annotated[int, Option("How many to list.", "N", limits=(1, 1_000_000))] = 30,

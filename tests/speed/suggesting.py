@@ -1,4 +1,4 @@
-"""`bench suggest` on a million tokens, against `bench tag` and one training, in CPU seconds."""
+"""`bench suggest` on a million tokens, against `bench tag` in CPU seconds, and one training."""
 
 import resource
 import tempfile

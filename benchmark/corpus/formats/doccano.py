@@ -6,7 +6,7 @@ from typing import Any
 from benchmark.corpus.formats.entries import Entries, Entry
 from benchmark.corpus.formats.mentions import Mention, parse_mentions
 from benchmark.corpus.formats.offsets import Way, in_text
-from benchmark.corpus.formats.pre_labels import CHECKED, none_checked, says_no, unchecked_note
+from benchmark.corpus.formats.pre_labels import CHECKED, none_checked, says_yes, unchecked_note
 
 AS_SUGGESTED = "model_labels"
 """The key that keeps the pre-labels, so that a correction shows."""
@@ -42,11 +42,10 @@ def rewrite(entries: Entries) -> Iterator[Entry]:
 
 
 def _is_checked(values: dict[str, Any], mentions: list[Mention]) -> bool:
-    if not says_no(values.get(CHECKED)):
+    if says_yes(values.get(CHECKED, "yes")):
         return True
     for comment in comments if isinstance(comments := values.get("Comments"), list) else ():
-        text = comment.get("comment") if isinstance(comment, dict) else comment
-        if str(text).strip(" .!\n").casefold() == "ok":
+        if says_yes(comment.get("comment") if isinstance(comment, dict) else comment):
             return True
     # An empty list shows nothing: each user's export has one where others have labelled.
     return bool(mentions) and AS_SUGGESTED in values and summary(mentions) != values[AS_SUGGESTED]

@@ -14,11 +14,11 @@ CHECKED = "model_labels_checked"
 """A column, comment or key that says `no` until someone has checked the sentence."""
 HOW_IN_A_TABLE = f"Change {CHECKED} from no to yes on each sentence that is done."
 
-_NO = {"no", "n", "false", "0"}
+_YES = {"yes", "y", "x", "ok", "done", "true", "1"}
 
 
-def says_no(value: object) -> bool:
-    return str(value).strip().casefold() in _NO
+def says_yes(value: object) -> bool:
+    return str(value).strip(" .!\n").casefold() in _YES
 
 
 def unchecked_note(place: str, how: str) -> Note:
@@ -36,20 +36,20 @@ def checked_column(cells: Cells) -> int | None:
 
 
 def checked_only(cells: Cells, bounds: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The sentences of a table, less those with a `no` in a row or in a comment before them."""
-    key = plain_name(CHECKED)
-    marks = {
+    """The sentences of a table, less those whose comment or column does not say yes."""
+    key, column = plain_name(CHECKED), checked_column(cells)
+    objections = {
         index
         for index, comment in cells.comments.items()
-        if comment_key(comment) == key and says_no(comment.partition("=")[2])
+        if comment_key(comment) == key and not says_yes(comment.partition("=")[2])
     }
-    if (column := checked_column(cells)) is not None:
-        marks |= {index for index, row in cells.data.items() if says_no(row[column])}
-    if not marks:
+    if not bounds or (column is None and not objections):
         return list(bounds)
     kept, previous_end = [], 0
     for start, end in bounds:
-        if marks.isdisjoint(cells.order[previous_end:end]):
+        rows = (cells.data[index] for index in cells.order[start:end])
+        is_confirmed = column is None or any(says_yes(row[column]) for row in rows)
+        if is_confirmed and objections.isdisjoint(cells.order[previous_end:start]):
             kept.append((start, end))
         else:
             cells.notes.append(unchecked_note(cells.place(start), HOW_IN_A_TABLE))

@@ -27,7 +27,7 @@ def test_doccano_counts_a_correction_a_comment_or_a_yes(exported, found, names):
 
 def test_a_sheet_that_was_saved_as_csv(write):
     rows = ["sentence;token;tag;Model labels checked", "1;Adé;B-PER;No", "1;lọ;O;", ";;;"]
-    rows += ["2;Bísí;B-PER;x", "2;dé;O;", "3;Ó;O;", "3;dé;O;no"]
+    rows += ["2;Bísí;B-PER;x", "2;dé;O;", "3;Ó;O;", "3;dé;O;"]
     corpus = read_corpus(write("a.csv", "\n".join(rows)))
     assert [sentence.tokens for sentence in corpus.splits["all"]] == [("Bísí", "dé")]
     places = [note.place[-7:] for note in corpus.notes if note.kind == "unchecked"]
