@@ -14,7 +14,7 @@ from benchmark.corpus.formats.sentences import gc_paused
 from benchmark.corpus.formats.text import InputFile
 from benchmark.corpus.source import Source
 from benchmark.corpus.tokenize import Tokenizer, is_unspaced
-from benchmark.corpus.types import Corpus, entity_types
+from benchmark.corpus.types import Corpus, Unit, entity_types
 from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.target import Target
 from benchmark.models.tokenizer import CorpusTokenizer
@@ -195,7 +195,7 @@ def _without_dataset(text: Path, options: Options) -> Source:
         if options[name]:
             raise BenchError(f"{flag(name)} describes a dataset, so it needs --dataset.")
     is_by_character = is_unspaced(InputFile(text, options.reading).head)
-    unit = options["unit"] or ("character" if is_by_character else "token")
+    unit: Unit = options["unit"] or ("character" if is_by_character else "token")
     dataset = Dataset(language=options["language"], unit=unit)
     return _NoLabelsYet(printable(text.name), "", dataset, options.reading, options.type_map)
 
