@@ -1,11 +1,10 @@
-"""`bench suggest` on a million tokens, against `bench tag` in CPU seconds, and one training."""
+"""`bench suggest` on a million tokens, with its training, against `bench tag`, in CPU seconds."""
 
 import resource
 import tempfile
 from contextlib import chdir
-from pathlib import Path
 
-from compare import million_tokens
+from corpora import million_tokens, write_text
 from measure import bench
 
 import benchmark
@@ -23,9 +22,8 @@ def cpu_seconds(*arguments):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        lines = [" ".join(sentence.tokens) + "\n" for sentence in million_tokens()]
-        Path("million.txt").write_text("".join(lines), "utf-8")
-        [run] = benchmark.run("yoruba", pos="none", seeds=1, save="model").runs
+        write_text("million.txt", million_tokens())
+        benchmark.run("yoruba", pos="none", seeds=1, save="model")
         tag = cpu_seconds("tag", "model", "million.txt", "--format", "jsonl")
         suggest = cpu_seconds("suggest", "million.txt", "-d", "yoruba", "--count", 1000)
-        print(f"suggest {suggest:.1f} s, tag {tag:.1f} s, a training {run.train_seconds:.1f} s")
+        print(f"suggest {suggest:.1f} s, tag {tag:.1f} s")
