@@ -69,6 +69,29 @@ DataDir = Annotated[
     str | Path | None,
     Option("Your own copy of the dataset: a folder or a file.", "PATH", parse=_path),
 ]
+Group = Annotated[
+    str | None,
+    Option("Split by these documents, or by sentences.", "COLUMN|sentence", changes="table"),
+]
+Language = Annotated[str | None, Option("The corpus's language, in ISO 639-3 (yor).", "CODE")]
+AddTrain = Annotated[
+    Datasets | None, _datasets("More labelled data, for train alone.", "FILE", repeats=True)
+]
+TransferFrom = Annotated[
+    Datasets | None, _datasets("Also learn from these corpora.", annotator="transfer:Transfer")
+]
+Gazetteer = Annotated[
+    Names | None,
+    Option(
+        "A list of names.",
+        "FILE",
+        (),
+        "row",
+        split_names,
+        annotator="gazetteer:Gazetteer",
+        repeats=True,
+    ),
+]
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -93,10 +116,7 @@ class DataOptions(ReadingOptions, total=False):
     """Which sentences a dataset has, and how they are split."""
 
     data_dir: DataDir
-    group: Annotated[
-        str | None,
-        Option("Split by these documents, or by sentences.", "COLUMN|sentence", changes="table"),
-    ]
+    group: Group
     folds: Annotated[
         int | None, Option("Cross-validate in K folds.", "K", changes="table", limits=(2, 1000))
     ]
@@ -111,7 +131,7 @@ class TableOptions(DataOptions, total=False):
 class PreparationOptions(TableOptions, total=False):
     """The tokens, POS and labels that a model gets."""
 
-    language: Annotated[str | None, Option("The corpus's language, in ISO 639-3 (yor).", "CODE")]
+    language: Language
     pos: Annotated[
         Pos | None, Option("Where POS comes from.", changes="row", annotator="pos:PosTagger")
     ]
@@ -120,29 +140,14 @@ class PreparationOptions(TableOptions, total=False):
     ]
     test_diacritics: Annotated[Diacritics | None, Option("The same for test alone.", changes="row")]
     train_on: Annotated[Datasets | None, _datasets("Train on each of these instead (zero-shot).")]
-    add_train: Annotated[
-        Datasets | None, _datasets("More labelled data, for train alone.", "FILE", repeats=True)
-    ]
+    add_train: AddTrain
 
 
 class InputOptions(PreparationOptions, total=False):
     """All that a model gets. An annotator is listed here, by the option that switches it on."""
 
-    transfer_from: Annotated[
-        Datasets | None, _datasets("Also learn from these corpora.", annotator="transfer:Transfer")
-    ]
-    gazetteer: Annotated[
-        Names | None,
-        Option(
-            "A list of names.",
-            "FILE",
-            (),
-            "row",
-            split_names,
-            annotator="gazetteer:Gazetteer",
-            repeats=True,
-        ),
-    ]
+    transfer_from: TransferFrom
+    gazetteer: Gazetteer
     unlabelled: Annotated[
         str | Path | None,
         Option(

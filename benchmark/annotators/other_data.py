@@ -39,6 +39,8 @@ def require_entities(sentences: Sequence[Sentence], name: str, option: str) -> N
 
 def unmatched_types(name: str, theirs: Sentences, target: str, types: Sequence[str]) -> list[str]:
     """Warn of the types that only one side has, and give those lines."""
+    if not types:  # The target has no labels yet.
+        return []
     their_types = set(entity_types(theirs))
     sides = [(name, target, their_types - set(types)), (target, name, set(types) - their_types)]
     lines = [

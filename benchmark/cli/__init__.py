@@ -29,6 +29,8 @@ COMMANDS = {
     "compare": "benchmark:compare",
     "errors": "benchmark:errors",
     "check": "benchmark:check",
+    "review": "benchmark:review",
+    "suggest": "benchmark:suggest",
     "tag": "benchmark.cli.tagging:tag",
     "leaderboard": "benchmark:leaderboard",
     "list": "benchmark:available",

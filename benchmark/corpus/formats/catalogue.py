@@ -16,6 +16,7 @@ from benchmark.corpus.formats.body import find_body
 from benchmark.corpus.formats.cells import Cells
 from benchmark.corpus.formats.detection import survey
 from benchmark.corpus.formats.entries import Entries
+from benchmark.corpus.formats.pre_labels import checked_column
 from benchmark.corpus.formats.records import read_entries
 from benchmark.corpus.formats.schema import ReadOptions, Schema, Wanted
 from benchmark.corpus.formats.sentence_rows import has_sentence_rows, sentence_rows
@@ -38,6 +39,7 @@ FORMATS = (
 LAYOUTS = (
     "label_studio",
     "prodigy",
+    "doccano",
     "gliner",
     "cluener",
     "spacy_json",
@@ -50,8 +52,6 @@ class OpenFile:
     """What a file holds, and what detection makes of it."""
 
     def __init__(self, contents: Cells | Entries, options: ReadOptions, wanted: Wanted) -> None:
-        if isinstance(contents, Cells):
-            contents = _sorted(contents, options, wanted)
         if isinstance(contents, Entries):
             contents = _plain(contents)
         self.name, self.contents, self.options = contents.name, contents, options
@@ -86,12 +86,18 @@ def _plain(entries: Entries) -> Entries:
 
 
 def open_file(path: Path, options: ReadOptions, wanted: Wanted) -> OpenFile:
+    return OpenFile(read_contents(path, options, wanted), options, wanted)
+
+
+def read_contents(path: Path, options: ReadOptions, wanted: Wanted) -> Cells | Entries:
+    """What a file holds, before a tool's layout is applied."""
     file = InputFile(path, options)
     if not (module := format_of(file)):
         raise BenchError(f"Cannot read {file.name}: it is a folder.")
     found = module.read(file)
-    contents = found if isinstance(found, Cells) else Entries(file.name, found, file.notes)
-    return OpenFile(contents, options, wanted)
+    if isinstance(found, Cells):
+        return _sorted(found, options, wanted)
+    return Entries(file.name, found, file.notes)
 
 
 def _sorted(cells: Cells, options: ReadOptions, wanted: Wanted) -> Cells | Entries:
@@ -99,7 +105,7 @@ def _sorted(cells: Cells, options: ReadOptions, wanted: Wanted) -> Cells | Entri
     find_body(cells, options.columns)
     if not cells.data:
         raise NoCorpus(f"{cells.name} holds no sentences.")
-    by_sentence = has_sentence_rows(cells)
+    by_sentence = checked_column(cells) is None and has_sentence_rows(cells)
     if cells.read_on:
         if not by_sentence:  # A file without sentence breaks is refused before the rest is read.
             read_token_rows(cells, survey(cells, options, wanted).schema)

@@ -88,7 +88,7 @@ def _from_offsets(
     if len(schema.layers) > 1:
         raise BenchError(f"{entries.name}: give gold and predicted offsets as two files.")
     [layer] = schema.layers
-    done = label_studio.annotated(entries.all, layer.name, notes)
+    done = label_studio.annotated(entries, layer.name, notes)
     found = list(each(partial(_marked, schema=schema), done))
     marked = [record for _, record in found]
     name_types([(record.place, record.mentions) for record in marked], options.labels)

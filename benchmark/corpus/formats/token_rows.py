@@ -17,6 +17,7 @@ from benchmark.corpus.formats.parsed import (
     notes_at,
     shortened,
 )
+from benchmark.corpus.formats.pre_labels import checked_only
 from benchmark.corpus.formats.roles import plain_name
 from benchmark.corpus.formats.schema import Field, Schema
 from benchmark.corpus.formats.tags import standard_tag
@@ -34,6 +35,8 @@ _DOCUMENT_NAMES = {"doc", "docid", "document", "documentid", "newdoc", "newdocid
 def read_token_rows(cells: Cells, schema: Schema) -> Parsed:
     _fit_rows(cells, len(schema.fields))
     bounds = _sentence_bounds(cells, schema)
+    if not schema.pred:
+        bounds = checked_only(cells, bounds)
     token = schema.token.index if schema.token else 0
     tokens = cells.column(token)
     for start, end in bounds:

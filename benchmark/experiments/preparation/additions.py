@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.type_names import map_types, respellings
 from benchmark.corpus.types import UNSPLIT, Sentence, Unit, entity_types, log_notes
+from benchmark.experiments.preparation.recutting import recut
+from benchmark.models.tokenizer import CorpusTokenizer
 from benchmark.problems import BenchError, log
 from benchmark.registry.datasets import find_other_sources
 
@@ -26,19 +29,23 @@ class Joined(NamedTuple):
 def read_additions(names: Sequence[str], target: Source) -> Sentences:
     """The files' sentences, in the target's unit and with its names for the types."""
     ours = [sentence for split in target.corpus.splits.values() for sentence in split]
+    tokenizer = cache(partial(CorpusTokenizer.learn, ours, target.corpus.unit))
     sentences: list[Sentence] = []
     for source in _sources(names, target):
         corpus = source.corpus
-        if corpus.unit != target.corpus.unit:
+        found = corpus.splits.get(UNSPLIT) or corpus.splits["train"]
+        if ours and not ours[0].offsets and found[0].offsets:  # Theirs alone were raw text.
+            found = recut(found, tokenizer())
+        elif corpus.unit != target.corpus.unit:
             raise BenchError(
                 f"--add-train: {source.name} is {corpus.unit}-level, unlike its target."
             )
         log_notes(note for note in corpus.notes if note.kind != "schema")
         if UNSPLIT not in corpus.splits:
             log.info("--add-train takes only the train split of %s.", source.name)
-        found = map_types(corpus.splits.get(UNSPLIT) or corpus.splits["train"], target.type_map)
+        found = map_types(found, target.type_map)
         found = map_types(found, respellings(ours, entity_types(found)))
-        if unknown := sorted(set(entity_types(found)) - set(target.corpus.types)):
+        if ours and (unknown := sorted(set(entity_types(found)) - set(target.corpus.types))):
             log.warning(
                 "%s has types that %s lacks: %s. --map OLD=NEW matches types up.",
                 *(source.name, target.name, ", ".join(unknown)),
