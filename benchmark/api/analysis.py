@@ -1,72 +1,45 @@
 """`compare` and `errors`. Both read the store and train nothing."""
 
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from benchmark.api.selection import DatasetName, Fraction, Split, SystemName, find_rows
-from benchmark.corpus.types import Corpus
+from benchmark.api.comparison import Comparison
+from benchmark.api.finder import Finder
+from benchmark.api.report import Report
+from benchmark.api.requirements import require_different_corpora, require_points
+from benchmark.api.scored_text import scored_text
+from benchmark.api.selection import DatasetName, DatasetNames, Fraction, Split, SystemName
 from benchmark.evaluation import mistakes
 from benchmark.evaluation.scores import counted
+from benchmark.evaluation.significance import DEFAULT_RESAMPLES, resample
 from benchmark.experiments.planning.fractions import parse_fraction
-from benchmark.experiments.preparation.target import Target, train_and_test_parts
 from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
-from benchmark.registry.datasets import find_source
-from benchmark.reports.analyses import error_blocks
+from benchmark.reports import analyses, error_page
 from benchmark.reports.board import Row
-from benchmark.reports.rankings import TOO_FEW_NOTE
-from benchmark.reports.tables import Block, Table, interval, percent
-from benchmark.store.records import Predictions, Record
+from benchmark.reports.lineups import Lineup, caveats, title_of, too_few
+from benchmark.reports.plots import file_stem
+from benchmark.reports.tables import Block
+from benchmark.store.files import owned_files
+from benchmark.store.records import Predictions
 from benchmark.store.results import Store
 
 Resamples = Annotated[
     int | None, Option("Of the test sentences. Default: 2000.", "N", limits=(100, 10**6))
 ]
 
-
-@dataclass(frozen=True)
-class Comparison:
-    """A paired test of the systems `a` and `b`."""
-
-    a: str
-    b: str
-    dataset: str
-    f1: tuple[float, float]
-    seeds: tuple[int, int]
-    difference: float
-    """Mean F1 of A less that of B."""
-    interval: tuple[float, float] | None
-    """None, like `p_value`, where the data is too little or the difference never varies."""
-    p_value: float | None
-    notes: list[str]
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def blocks(self) -> list[Block]:
-        sides = zip((self.a, self.b), self.f1, self.seeds, strict=True)
-        rows = [[name, percent(f1), str(seeds)] for name, f1, seeds in sides]
-        table = Table(self.dataset, ["System", "F1", "Seeds"], rows)
-        difference = f"Difference {100 * self.difference:+.2f} F1"
-        if self.interval is None or self.p_value is None:
-            return [table, f"{difference}.", *self.notes]
-        better, worse = (self.a, self.b) if self.difference > 0 else (self.b, self.a)
-        separated = self.interval[0] > 0 or self.interval[1] < 0
-        return [
-            table,
-            f"{difference}, 95% interval {interval(self.interval, '+')}, p = {self.p_value:.2g}.",
-            f"{better} is better than {worse}." if separated else "They cannot be told apart.",
-            *self.notes,
-        ]
+_PAGES = "errors/"
 
 
 @command
 def compare(
     a: SystemName,
     b: SystemName,
-    dataset: DatasetName,
+    dataset: DatasetNames,
     *,
     split: Split = "test",
     fraction: Fraction = "1",
@@ -74,65 +47,60 @@ def compare(
     out: Out = DEFAULT_OUT,
     **options: Unpack[TableOptions],
 ) -> Comparison:
-    """Test whether A is really better than B."""
-    from benchmark.evaluation.significance import DEFAULT_RESAMPLES, resample
+    """Test whether A is really better than B, on one dataset or on average over several.
 
+    Example: bench compare crf:CF+transfer crf --dataset masakhaner:all
+
+    `SYSTEM@DATASET` is a system that ran on another dataset with the same test set.
+    """
     store, share = Store(out), parse_fraction(fraction)
     with store.held():
-        section, rows = find_rows(store, dataset, Options(options), [a, b], split, share)
-        runs = [_runs(row, split, share) for row in rows]
-        evaluations = [row.evaluations(split, share) for row in rows]
-    notes = [
-        f"{row.name} has one seed, so this compares these runs only, not the methods."
-        for row, found in zip(rows, runs, strict=True)
-        if len(found) == 1 and not (row.spec.deterministic and share == 1)
-    ]
-    if rows[0].spec.data_hash != rows[1].spec.data_hash:
-        if split != "test":
-            raise BenchError("The two ran on different train or dev data. Compare them on test.")
-        notes.append("The two ran on different train or dev data.")
-    if split == "test" and len({frozenset(r.predictions_hash for r in rs) for rs in runs}) == 1:
-        notes.append("Their predictions are identical.")
-    first, second = resample(evaluations, resamples or DEFAULT_RESAMPLES)
-    difference = first.minus(second)
-    if not first.enough_sentences:
-        notes.append(TOO_FEW_NOTE)
-    elif difference.p_value is None:
-        notes.append("The difference never varies, so it has no interval and no verdict.")
-    notes += [
-        f"{row.name} is not compared here. Give that name, and its --fraction, to compare it."
-        for row in section.rows
-        if row.age == "newer"
-        and row.spec.system in (rows[0].name, rows[1].name)
-        and row not in rows
-    ]
-    return Comparison(
-        rows[0].name,
-        rows[1].name,
-        section.title,
-        (float(first.by_seed.mean()), float(second.by_seed.mean())),
-        (len(runs[0]), len(runs[1])),
-        difference.value,
-        difference.interval,
-        difference.p_value,
-        [*notes, *filter(None, [section.remark])],
-    )
+        finder = Finder(store, dataset, Options(options), split)
+        a, b = finder.name(a), finder.name(b)
+        lineups = finder.lineups([a, b], lambda row: bool(row.at(share)), len(finder.sources) == 1)
+        require_points(finder, lineups, [share])
+        require_different_corpora(lineups)
+        runs = [
+            resample(
+                [row.evaluations(share) for row in lineup.rows], resamples or DEFAULT_RESAMPLES
+            )
+            for lineup in lineups
+        ]
+        few = too_few(lineups)
+    whole = Comparison.of(a, b, title_of(lineups), runs)
+    notes = [*few, *_comparison_notes(lineups, share), *caveats(lineups, fraction=share)]
+    if whole.p_value is None and not few:
+        notes.insert(0, "The difference never varies, so it has no interval and no verdict.")
+    if len(lineups) == 1:
+        return replace(whole, notes=notes)
+    pairs = zip(lineups, runs, strict=True)
+    each = [Comparison.of(a, b, lineup.section.title, [pair]) for lineup, pair in pairs]
+    return replace(whole, notes=notes, datasets=each)
 
 
-def _runs(row: Row, split: str, fraction: float) -> list[Record]:
-    if found := row.at(fraction, split):
-        return found
-    raise BenchError(f"{row.name} has no {split} predictions at {fraction:.0%} of train.")
+def _comparison_notes(lineups: Sequence[Lineup], fraction: float) -> Iterator[str]:
+    for lineup in lineups:
+        where = f" on {lineup.section.title}" if len(lineups) > 1 else ""
+        a, b = ({run.predictions_hash for run in row.at(fraction)} for row in lineup.rows)
+        if a == b and lineup.rows[0].split == "test":
+            yield f"Their predictions{where} are identical."
+        for row in lineup.section.rows:
+            if row.age == "newer" and row.spec.system in lineup.names and row not in lineup.rows:
+                yield f"{row.name} is not compared{where}. To do so, give it and its --fraction."
 
 
-class Errors(dict[str, Any]):
-    """`counts`, `confusion`, `by_familiarity`, `by_length`, `commonest` and `differences`."""
+class Errors(Report, dict[str, Any]):
+    """`counts`, `confusion`, `by_familiarity`, `by_length`, `commonest`, `differences`, `page`."""
+
+    rows: list[dict[str, Any]]
+    """Every occurrence of every mistake of the first system."""
 
     def as_dict(self) -> dict[str, Any]:
         return dict(self)
 
     def blocks(self) -> list[Block]:
-        return error_blocks(self)
+        page = [f"Every mistake in its sentence: {self['page']}"] if self["page"] else []
+        return [*analyses.error_blocks(self), *self["notes"], *page]
 
 
 @command
@@ -147,50 +115,65 @@ def errors(
     out: Out = DEFAULT_OUT,
     **options: Unpack[TableOptions],
 ) -> Errors:
-    """Analyse a system's mistakes."""
-    store, table = Store(out), Options(options)
+    """Analyse a system's mistakes, and write a page with each of them marked in its sentence.
+
+    Example: bench errors crf --dataset yoruba --split dev
+    """
+    store = Store(out)
     with store.held():
-        section, rows = find_rows(store, dataset, table, [system, *filter(None, [other])], split)
-        if split != "test" and len({row.spec.data_hash for row in rows}) > 1:
-            raise BenchError("The two ran on different train or dev data. Analyse them on test.")
-        strict = section.test_set.strict
-        found = [_predictions(row, split, seed, strict) for row in rows]
-    text = _test_text(_corpus(store, rows[0], table), split)
-    result = Errors(system=rows[0].name, dataset=section.title, split=split, seed=seed)
-    result["remark"] = section.remark
-    result |= mistakes.analyse(text, found[0].spans, found[0].unmatched or (), top)
+        finder = Finder(store, dataset, Options(options), split)
+        source, *others = finder.sources.values()
+        if others:
+            raise BenchError("--dataset names several datasets; this command takes one.")
+        names = [finder.name(name) for name in [system, *filter(None, [other])]]
+        (lineup,) = finder.lineups(names, superseded=True)
+        require_points(finder, [lineup])
+        section = lineup.section
+        found = [_predictions(row, seed, section.test_set.strict) for row in lineup.rows]
+    text, notes = scored_text(store, section, lineup.rows[0], source)
+    result = Errors(system=names[0], dataset=section.title, split=split, seed=seed)
+    result.update(remark=section.remark, notes=notes, page=None)
+    result.update(mistakes.analyse(text, found[0].spans, found[0].unmatched or ()))
     if other:
-        differences = mistakes.differences(text, found[0].spans, found[1].spans, top)
-        result["differences"] = {"system": rows[1].name, **differences}
+        differences = mistakes.differences(text, found[0].spans, found[1].spans)
+        result["differences"] = {"system": names[1], **differences}
+    page = error_page.page(result, text, [predictions.spans for predictions in found])
+    stem = "-".join([*map(file_stem, [section.title, *names]), split, f"seed{seed}"])
+    if not store.root.exists() or os.access(store.root, os.W_OK):
+        result["page"] = str(_write_page(store, f"{stem}.html", page))
+    else:
+        notes.append(f"No page was written, since {store.root} is read-only.")
+    result.rows = list(_occurrences(result["commonest"]))
+    for _, listed in analyses.mistake_lists(result):
+        del listed[top:]
     return result
 
 
-def _predictions(row: Row, split: str, seed: int, strict: bool) -> Predictions:
-    runs = {run.spec.seed: run for run in _runs(row, split, 1.0)}
+def _predictions(row: Row, seed: int, strict: bool) -> Predictions:
+    runs = {run.spec.seed: run for run in row.runs}
     if seed not in runs and not row.spec.deterministic:
         raise BenchError(f"{row.name} has the seeds {', '.join(map(str, runs))}, not {seed}.")
-    found = row.store.predictions(runs.get(seed) or runs[min(runs)]).get(split)
+    found = row.store.predictions(runs.get(seed) or runs[min(runs)]).get(row.split)
     if found is None:
         raise BenchError(f"The predictions of {row.name} are not bundled. Run: {row.spec.command}")
     return Predictions(counted(found.spans, strict), found.unmatched)
 
 
-def _corpus(store: Store, row: Row, options: Options) -> Corpus:
-    if row.bundled:  # Bundled baselines come without their text.
-        with suppress(BenchError):
-            return store.corpus(row.spec.data_hash)
-        corpus = Target(find_source(row.spec.test_set.dataset, options), options).corpus
-        if corpus.hash == row.spec.data_hash:
-            return corpus
-    return store.corpus(row.spec.data_hash)
+def _write_page(store: Store, name: str, page: str) -> Path:
+    with owned_files(store.root) as files:
+        if not files.is_foreign(ignore := f"{_PAGES}.gitignore"):
+            files.write(
+                ignore, "# These pages hold corpus text, which is not ours to publish.\n*\n"
+            )
+        return files.write(_PAGES + name, page)
 
 
-def _test_text(corpus: Corpus, split: str) -> mistakes.TestText:
-    parts = train_and_test_parts(corpus.splits)
-    if split != "test":
-        parts = [(parts[0][0], corpus.splits[split])]
-    sentences = [sentence for _, test in parts for sentence in test]
-    seen = []
-    for train, test in parts:
-        seen += [{s.tokens[span.start : span.end] for s in train for span in s.spans}] * len(test)
-    return mistakes.TestText(sentences, seen, corpus.unit)
+def _occurrences(listed: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for mistake in listed:
+        entities: dict[str, str | None] = {}
+        for side in ("gold", "predicted"):
+            entity = mistake[side] or {}
+            entities |= {side: entity.get("text"), f"{side}_type": entity.get("type")}
+        for found in mistake["occurrences"]:
+            where = {key: found[key] for key in ("sentence", "place", "file", "line", "context")}
+            yield {"kind": mistake["kind"], **entities, **where}

@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from benchmark.api.selection import dataset_sections
-from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
+from benchmark.api.editing import remove_row, rename_row, rows_records
+from benchmark.api.names import Pairs
+from benchmark.api.report import Report
+from benchmark.options import DEFAULT_OUT, Datasets, Options, Out, TableOptions
 from benchmark.parameters import Option, command
-from benchmark.problems import BenchError, log, printable, unknown
+from benchmark.problems import BenchError
 from benchmark.reports import paper
 from benchmark.reports.board import Section, current, load_board
 from benchmark.reports.exports import board_rows, write_exports
 from benchmark.reports.leaderboard import write_board
+from benchmark.reports.parts import KeptParts, Part
 from benchmark.reports.rankings import ranking
 from benchmark.reports.summaries import summaries
 from benchmark.reports.tables import Block
@@ -20,12 +23,12 @@ from benchmark.store.files import OwnedFiles, owned_files
 from benchmark.store.results import Store
 
 
-@dataclass(frozen=True)
-class Board:
+@dataclass(frozen=True, repr=False)
+class Board(Report):
     path: Path
     exports: list[Path]
     rows: list[dict[str, Any]]
-    sections: Sequence[Section] = field(repr=False, compare=False)
+    sections: Sequence[Section] = field(compare=False)
 
     def as_dict(self) -> dict[str, Any]:
         return {"board": str(self.path), "exports": [*map(str, self.exports)], "rows": self.rows}
@@ -41,41 +44,45 @@ def leaderboard(
     out: Out = DEFAULT_OUT,
     *,
     remove: Annotated[str | None, Option("Delete a row's runs.", "SYSTEM")] = None,
-    dataset: Annotated[str | Path | None, Option("Remove it only here.", "NAME")] = None,
+    rename: Annotated[Pairs | None, Option("Give a row another name.", "OLD=NEW")] = None,
+    dataset: Annotated[
+        Datasets | None, Option("Remove or rename it only here.", "NAMES", short="-d")
+    ] = None,
     baselines: Annotated[bool, Option("Show the bundled baselines.")] = True,
     publish: Annotated[str | Path | None, Option("Write a copy without text here.", "DIR")] = None,
     **options: Unpack[TableOptions],
 ) -> Board:
-    """Rebuild the leaderboard, and export it for a paper."""
-    store = Store(out)
+    """Rebuild the leaderboard and its exports, or rename or remove a row.
+
+    Example: bench leaderboard --rename crf:epochs=10=short-crf
+    """
+    store, table = Store(out), Options(options)
     if not (store.root / "runs").is_dir():
         raise BenchError(f"{store.root} holds no results. `bench run` makes some; see --out.")
-    if dataset and not remove:
-        raise BenchError("--dataset says where --remove removes a row.")
+    if dataset is not None and not (remove or rename):
+        raise BenchError("--dataset says where --remove or --rename changes a row.")
+    if dataset is None and table.changed():
+        raise BenchError("Options that describe a table go with --dataset.")
+    if remove and rename:
+        raise BenchError("Give --remove or --rename, not both.")
     if publish and Path(publish).expanduser().resolve() == store.root.resolve():
         raise BenchError("--publish needs a folder other than --out.")
-    with owned_files(Path(publish).expanduser() if publish else store.root) as files:
+    with owned_files(Path(publish).expanduser() if publish else store.root) as files, store.held():
         if remove:
-            _remove(store, remove, dataset, Options(options))
+            remove_row(store, rows_records(store, dataset, table), remove)
+        if rename:
+            rename_row(store, rows_records(store, dataset, table), rename)
+        # What a run would write is kept for it.
+        kept = KeptParts(store) if baselines and not publish else None
         sections = load_board(store, baselines and not publish)
         if publish:
             sections = [s for s in current(sections) if not s.about.get("for_trying_only")]
             _copy(store, sections, files)
-        page = write_board(files, sections)
+        parts = [Part.of(section, files) for section in sections]
+        if kept:
+            kept.keep(parts)
+        page = write_board(files, parts)
         return Board(page, write_exports(files, sections), board_rows(sections), sections)
-
-
-def _remove(store: Store, system: str, dataset: str | Path | None, options: Options) -> None:
-    sections = load_board(store, baselines=False)
-    if dataset:
-        sections = dataset_sections(sections, dataset, options)
-    test_sets = {section.test_set for section in sections}
-    records = [r for r in store.every_record() if r.spec.listed and r.spec.test_set in test_sets]
-    doomed = [record for record in records if record.spec.system == printable(system)]
-    if not doomed:
-        raise unknown("system in the store", system, {record.spec.system for record in records})
-    store.replace(doomed)
-    log.info("Removed %d run(s) of %s.", len(doomed), system)
 
 
 def _copy(store: Store, sections: Sequence[Section], files: OwnedFiles) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from benchmark.corpus.places import place_of
 from benchmark.corpus.types import Sentence, Span, Unit
 from benchmark.evaluation.scores import Score, SpanLists
 
@@ -34,9 +35,12 @@ class TestText:
     seen: Sequence[set[tuple[str, ...]]]
     unit: Unit
 
+    @property
+    def space(self) -> str:
+        return "" if self.unit == "character" else " "
+
     def words(self, sentence: int, start: int, end: int) -> str:
-        tokens = self.sentences[sentence].tokens[max(start, 0) : end]
-        return ("" if self.unit == "character" else " ").join(tokens)
+        return self.space.join(self.sentences[sentence].tokens[max(start, 0) : end])
 
     def describe(self, sentence: int, span: Span | None) -> dict[str, str] | None:
         if span is None:
@@ -70,7 +74,7 @@ def pairings(gold: SpanLists, predicted: SpanLists) -> Iterator[Pairing]:
 
 
 def analyse(
-    text: TestText, predicted: SpanLists, unmatched: Sequence[Sequence[str]], top: int
+    text: TestText, predicted: SpanLists, unmatched: Sequence[Sequence[str]]
 ) -> dict[str, Any]:
     """Count a system's mistakes. `unmatched` is as in `evaluate`, and counts as spurious."""
     found = list(pairings([s.spans for s in text.sentences], predicted))
@@ -96,11 +100,11 @@ def analyse(
         "confusion": {gold: dict(row) for gold, row in sorted(confusion.items())},
         "by_familiarity": _scores_by(familiarity, found),
         "by_length": _scores_by(length, found),
-        "commonest": _commonest(text, [o for o in found if o.kind != "correct"], top),
+        "commonest": _commonest(text, [o for o in found if o.kind != "correct"]),
     }
 
 
-def differences(text: TestText, first: SpanLists, second: SpanLists, top: int) -> dict[str, Any]:
+def differences(text: TestText, first: SpanLists, second: SpanLists) -> dict[str, Any]:
     """The gold entities that only one system finds, shown as the other's mistakes."""
     gold = [sentence.spans for sentence in text.sentences]
     ours, theirs = ([o for o in pairings(gold, spans) if o.gold] for spans in (first, second))
@@ -112,8 +116,8 @@ def differences(text: TestText, first: SpanLists, second: SpanLists, top: int) -
         "neither": sum("correct" not in (a.kind, b.kind) for a, b in pairs),
         "only_a": len(only_first),
         "only_b": len(only_second),
-        "only_a_examples": _commonest(text, only_first, top),
-        "only_b_examples": _commonest(text, only_second, top),
+        "only_a_examples": _commonest(text, only_first),
+        "only_b_examples": _commonest(text, only_second),
     }
 
 
@@ -129,19 +133,35 @@ def _scores_by(
     }
 
 
-def _commonest(text: TestText, mistakes: Sequence[Pairing], top: int) -> list[dict[str, Any]]:
+def _commonest(text: TestText, mistakes: Sequence[Pairing]) -> list[dict[str, Any]]:
+    """Each different mistake with all its occurrences, the commonest first."""
     alike: dict[str, dict[str, Any]] = {}
     for mistake in mistakes:
-        entry: dict[str, Any] = {
+        entry = {
             "kind": mistake.kind,
             "gold": text.describe(mistake.sentence, mistake.gold),
             "predicted": text.describe(mistake.sentence, mistake.predicted),
         }
-        span = mistake.gold or mistake.predicted
-        assert span is not None
-        example = {
-            "sentence": mistake.sentence + 1,
-            "context": text.context(mistake.sentence, span),
-        }
-        alike.setdefault(repr(entry), {**entry, **example, "count": 0})["count"] += 1
-    return sorted(alike.values(), key=lambda entry: -entry["count"])[:top]
+        found = _occurrence(text, mistake)
+        first = {key: found[key] for key in ("sentence", "place", "context")}
+        group = alike.setdefault(repr(entry), {**entry, **first, "count": 0, "occurrences": []})
+        group["count"] += 1
+        group["occurrences"].append(found)
+    return sorted(alike.values(), key=lambda entry: -entry["count"])
+
+
+def _occurrence(text: TestText, mistake: Pairing) -> dict[str, Any]:
+    """Sentences count from 1 within the split, and tokens from 0 within the sentence."""
+    gold, predicted = mistake.gold, mistake.predicted
+    span = gold or predicted
+    assert span is not None
+    place = place_of(text.sentences[mistake.sentence], span.start)
+    return {
+        "sentence": mistake.sentence + 1,
+        "place": place and str(place),
+        "file": place and place.file,
+        "line": place and place.line,
+        "context": text.context(mistake.sentence, span),
+        "gold_tokens": gold and [gold.start, gold.end],
+        "predicted_tokens": predicted and [predicted.start, predicted.end],
+    }

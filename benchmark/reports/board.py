@@ -1,7 +1,7 @@
 """Stored records, grouped into the board's tables and rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from pathlib import Path
@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Literal
 
 from benchmark.evaluation.scores import Evaluation, Score
+from benchmark.evaluation.significance import LEVEL, Spread, holm, mean_interval, resample
 from benchmark.store.records import Record, Spec, TestSet
 from benchmark.store.results import Store
 
@@ -22,8 +23,11 @@ class Row:
     bundled: bool = False
     age: Literal["newer", "earlier"] | None = None
     """Set if another recipe of the system has the ranked row, and this one is only a curve."""
+    split: str = "test"
+    """The split whose scores it gives."""
 
-    def at(self, fraction: float, split: str = "test") -> list[Record]:
+    def at(self, fraction: float, split: str | None = None) -> list[Record]:
+        split = split or self.split
         found = (r for r in self.records if r.spec.fraction == fraction and split in r.scores)
         return sorted(found, key=lambda record: record.spec.seed)
 
@@ -45,7 +49,22 @@ class Row:
 
     @cached_property
     def fractions(self) -> list[float]:
-        return sorted({r.spec.fraction for r in self.records if "test" in r.scores})
+        return sorted({r.spec.fraction for r in self.records if self.split in r.scores})
+
+    @property
+    def is_curve(self) -> bool:
+        return self.fractions not in ([], [1.0])
+
+    @property
+    def counts_tokens(self) -> bool:
+        """Whether its fractions are shares of train's tokens, as when sentences are chosen."""
+        return "select" in self.spec.options
+
+    @property
+    def dev_f1(self) -> float | None:
+        if not all("dev" in run.scores for run in self.runs):
+            return None
+        return fmean(run.score("dev").f1 for run in self.runs)
 
     @property
     def train_seconds(self) -> float | None:
@@ -53,23 +72,27 @@ class Row:
         return fmean(times) if times else None
 
     def values(self, measure: str, fraction: float = 1.0) -> list[float]:
-        return [getattr(record.score(), measure) for record in self.at(fraction)]
+        return [getattr(record.score(self.split), measure) for record in self.at(fraction)]
 
     def mean(self, measure: str, fraction: float = 1.0) -> float:
         return fmean(self.values(measure, fraction))
 
-    def of_type(self, kind: str, measure: str = "f1") -> float:
-        scores = (run.scores["test"].get(kind, Score(0, 0, 0)) for run in self.runs)
-        return fmean(getattr(score, measure) for score in scores)
+    def values_of_type(self, kind: str, measure: str = "f1") -> list[float]:
+        scores = (run.scores[self.split].get(kind, Score(0, 0, 0)) for run in self.runs)
+        return [getattr(score, measure) for score in scores]
 
-    def evaluations(self, split: str = "test", fraction: float = 1.0) -> list[Evaluation]:
-        return [self.store.evaluations(record)[split] for record in self.at(fraction, split)]
+    def of_type(self, kind: str, measure: str = "f1") -> float:
+        return fmean(self.values_of_type(kind, measure))
+
+    def evaluations(self, fraction: float = 1.0) -> list[Evaluation]:
+        return [self.store.evaluations(record)[self.split] for record in self.at(fraction)]
 
 
 @dataclass(frozen=True)
 class Standing:
     """A row's uncertainty. None where the data is too little, or never varies."""
 
+    spread: Spread
     interval: tuple[float, float] | None
     ties_with_best: bool | None
 
@@ -93,11 +116,11 @@ class Section:
 
         full = (row for row in rows if row.runs and row.age is None)
         self.ranked = sorted(full, key=lambda row: (-row.mean("f1"), row.name))
-        scores = (item for row in self.ranked for item in row.runs[0].scores["test"].items())
+        scores = (item for row in self.ranked for item in row.runs[0].scores[row.split].items())
         self.types = sorted({kind for kind, score in scores if score.gold})
 
         # Bundled baselines add rows to a user's board, but no curves.
-        curves = (row for row in rows if not row.bundled and row.fractions not in ([], [1.0]))
+        curves = (row for row in rows if not row.bundled and row.is_curve)
         self.curves = sorted(curves, key=lambda row: row.name)
         self.current_curves = [row for row in self.curves if row.age != "earlier"]
 
@@ -105,7 +128,7 @@ class Section:
     def any_evaluation(self) -> Evaluation:
         """One run's counts by sentence. The gold counts are the same in all."""
         row = next(row for row in self.rows if row.fractions)
-        return row.store.evaluations(row.at(row.fractions[0])[0])["test"]
+        return row.store.evaluations(row.at(row.fractions[0])[0])[row.split]
 
     def novel_f1(self, row: Row) -> float | None:
         """F1 without the sentences that are in train. None if the latest run left out others."""
@@ -116,22 +139,14 @@ class Section:
     @cached_property
     def standings(self) -> dict[str, Standing]:
         """Each ranked row's interval, and whether it can be told from the best after Holm."""
-        from benchmark.evaluation.significance import LEVEL, holm, resample
-
-        names = [row.name for row in self.ranked]
         best, *others = resampled = resample([row.evaluations() for row in self.ranked])
-        p_values = {
-            name: p_value
-            for name, other in zip(names[1:], others, strict=True)
-            if (p_value := best.minus(other).p_value) is not None
-        }
-        adjusted = zip(p_values, holm([*p_values.values()]), strict=True)
-        ties = {name: p_value > 1 - LEVEL for name, p_value in adjusted}
-        if best.enough_sentences:
-            ties[names[0]] = True
+        p_values = holm([best.minus(other).p_value for other in others])
+        ties: list[bool | None] = [best.enough_sentences or None]
+        ties += [None if p_value is None else p_value > 1 - LEVEL for p_value in p_values]
+        spreads = (found.spread for found in resampled)
         return {
-            name: Standing(found.interval(), ties.get(name))
-            for name, found in zip(names, resampled, strict=True)
+            row.name: Standing(spread, mean_interval([spread]), tie)
+            for row, spread, tie in zip(self.ranked, spreads, ties, strict=True)
         }
 
 
@@ -147,7 +162,9 @@ def bundled_store() -> Store:
     return Store(installed if installed.is_dir() else package.parent / "leaderboard")
 
 
-def sections_of(records: Iterable[Record], store: Store, bundled: bool = False) -> list[Section]:
+def sections_of(
+    records: Iterable[Record], store: Store, bundled: bool = False, split: str = "test"
+) -> list[Section]:
     """A section for each test set. Of those with one title, the latest supersedes the others."""
     grouped: defaultdict[TestSet, defaultdict[str, list[Record]]]
     grouped = defaultdict(lambda: defaultdict(list))
@@ -155,13 +172,15 @@ def sections_of(records: Iterable[Record], store: Store, bundled: bool = False) 
         grouped[record.spec.test_set][record.spec.system].append(record)
     sections, titles = [], set()
     for test_set, by_name in grouped.items():
-        rows = [row for name in sorted(by_name) for row in _rows_of(by_name[name], store, bundled)]
+        rows = [
+            r for name in sorted(by_name) for r in _rows_of(by_name[name], store, bundled, split)
+        ]
         sections.append(Section(test_set, rows, superseded=test_set.title in titles))
         titles.add(test_set.title)
     return sorted(sections, key=lambda section: section.test_set.title.casefold())
 
 
-def _rows_of(newest_first: Sequence[Record], store: Store, bundled: bool) -> list[Row]:
+def _rows_of(newest_first: Sequence[Record], store: Store, bundled: bool, split: str) -> list[Row]:
     """One system's rows. A row never mixes recipes, and holds each fraction and seed once.
 
     The latest recipe that ran on the whole train split has the system's name. Another stays, as
@@ -169,8 +188,13 @@ def _rows_of(newest_first: Sequence[Record], store: Store, bundled: bool) -> lis
     """
     by_recipe: defaultdict[str, dict[tuple[float, int], Record]] = defaultdict(dict)
     for record in newest_first:
-        by_recipe[record.spec.recipe].setdefault((record.spec.fraction, record.spec.seed), record)
-    recipes = [Row([*reversed(runs.values())], store, bundled) for runs in by_recipe.values()]
+        spec = record.spec
+        # An import's recipe only hashes the name that it had then, which --rename may change.
+        recipe = "" if spec.imported else spec.recipe
+        by_recipe[recipe].setdefault((spec.fraction, spec.seed), record)
+    recipes = [
+        Row([*reversed(r.values())], store, bundled, split=split) for r in by_recipe.values()
+    ]
     named = next((row for row in recipes if row.runs), recipes[0])
     rows: list[Row] = []
     for row in recipes:
@@ -181,14 +205,35 @@ def _rows_of(newest_first: Sequence[Record], store: Store, bundled: bool) -> lis
     return rows
 
 
-def load_board(store: Store, baselines: bool = True) -> list[Section]:
-    sections = sections_of((r for r in store.records() if r.spec.listed), store)
+def has_a_row(record: Record) -> bool:
+    """Whether a run is on the board, or would be if it had not been scored on dev alone."""
+    return record.spec.listed or record.spec.options.get("split") == "dev"
+
+
+def scored_on(records: Iterable[Record], split: str) -> list[Record]:
+    """The records that make the tables of a split."""
+    if split == "test":
+        return [record for record in records if record.spec.listed]
+    return [record for record in records if has_a_row(record) and split in record.scores]
+
+
+def load_board(
+    store: Store, baselines: bool = True, test_hashes: Collection[str] | None = None
+) -> list[Section]:
+    """The whole board, or the tables of some test sets."""
+    sections = sections_of(scored_on(store.records(test_hashes), "test"), store)
     if not baselines:
         return sections
+    return with_baselines(sections, bundled_sections({s.test_set.hash for s in sections}))
+
+
+def bundled_sections(test_hashes: Collection[str] | None, split: str = "test") -> list[Section]:
     bundle = bundled_store()
-    records = bundle.records({section.test_set.hash for section in sections})
-    published = sections_of(records, bundle, bundled=True)
-    return [reduce(_with_baselines, published, section) for section in sections]
+    return sections_of(scored_on(bundle.records(test_hashes), split), bundle, True, split)
+
+
+def with_baselines(sections: Iterable[Section], bundled: Sequence[Section]) -> list[Section]:
+    return [reduce(_with_baselines, bundled, section) for section in sections]
 
 
 def _with_baselines(ours: Section, theirs: Section) -> Section:

@@ -1,14 +1,12 @@
 """The board as a paper needs it: CSV, JSON, LaTeX, BibTeX, and curves as PDF and SVG."""
 
-import csv
-import io
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import stdev
 from typing import Any
 
-from benchmark.reports import latex, plots, rankings, zero_shot
+from benchmark.reports import csv_tables, latex_tables, plots, rankings, zero_shot
 from benchmark.reports.board import Row, Section, current
 from benchmark.reports.tables import MEASURES
 from benchmark.reports.usage import usage_columns
@@ -32,6 +30,7 @@ def _row(section: Section, row: Row) -> dict[str, Any]:
         "f1_low": low,
         "f1_high": high,
         "ties_with_best": standing.ties_with_best,
+        "dev_f1": row.dev_f1,
         "f1_novel": section.novel_f1(row),
         "seeds": len(f1),
         "train_seconds": row.train_seconds,
@@ -55,6 +54,8 @@ def _curve_points(sections: Sequence[Section]) -> list[dict[str, Any]]:
             "seed": record.spec.seed,
             "train_sentences": record.train_sentences,
             **record.score().as_dict(),
+            "dev_f1": record.score("dev").f1 if "dev" in record.scores else None,
+            "train_tokens": record.train_tokens,
         }
         for section in sections
         for row in section.current_curves
@@ -63,37 +64,31 @@ def _curve_points(sections: Sequence[Section]) -> list[dict[str, Any]]:
     ]
 
 
-def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
-    def inert(cell: Any) -> Any:
-        """The cell, quoted if a spreadsheet would run it as a formula."""
-        is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
-        return f"'{cell}" if is_formula else cell
-
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
-    writer.writeheader()
-    writer.writerows({key: inert(cell) for key, cell in row.items()} for row in rows)
-    return text.getvalue().encode()
+def _csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    return csv_tables.text([header, *([row.get(key) for key in header] for row in rows)])
 
 
 def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     sections = current(sections)
     rows = board_rows(sections)
     citations = dict.fromkeys(c for section in sections for c in section.about.get("citations", ()))
-    contents: dict[str, str | bytes] = {
+    tables = (rankings.for_a_paper(section) for section in sections if section.ranked)
+    contents = {
         "leaderboard.csv": _csv(rows),
         "leaderboard.json": json.dumps({"rows": rows}, indent=1, ensure_ascii=False) + "\n",
-        "leaderboard.tex": latex.document(rankings.for_a_paper(s) for s in sections if s.ranked),
+        "leaderboard.tex": latex_tables.document(tables),
         "datasets.bib": "".join(f"{citation}\n\n" for citation in citations),
     }
     if points := _curve_points(sections):
         contents["curves.csv"] = _csv(points)
     paths = [files.write(_FOLDER + name, content) for name, content in contents.items()]
+    matrices = list(zero_shot.matrices(sections))
     for kind in ("pdf", "svg"):
         for section in sections:
             if curves := section.current_curves:
                 paths.append(plots.write_section_curves(files, _FOLDER, kind, section, curves))
-        for matrix in zero_shot.matrices(sections):
+        for matrix in matrices:
             paths.append(plots.write_heat_map(files, _FOLDER, kind, matrix))
     files.remove_others(_FOLDER)
     return paths

@@ -1,69 +1,116 @@
-"""The Markdown leaderboard."""
+"""The board's Markdown pages: a single one, or an overview and one for each family of corpora."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from benchmark.corpus.types import digest
-from benchmark.reports import markdown, plots, rankings, zero_shot
-from benchmark.reports.board import Section, bundled_store, load_board
-from benchmark.reports.curves import curve_tables
-from benchmark.reports.summaries import summaries
-from benchmark.reports.tables import Code, Table, percent
+from benchmark.reports import markdown, overview, plots, zero_shot
+from benchmark.reports.corpora import family_of
+from benchmark.reports.parts import PLOTS, KeptParts, Part
+from benchmark.reports.summaries import OTHERS, Family, families
 from benchmark.store.files import OwnedFiles, owned_files
 from benchmark.store.results import Store
 
 PAGE = "LEADERBOARD.md"
-_PLOTS = "plots/"
+_FAMILY_PAGES = "families/"
 
 _INTRODUCTION = """Written by `bench`. Scores are exact-match micro precision (P), recall (R) and \
 F1 on test, in percent, as mean ± SD over seeds. Type columns hold F1. The 95% interval covers the \
 choice of test sentences and, with more than one seed, the seeds. Train s is the seconds of \
-feature extraction and fitting in one run; after a + come those of the POS tagger and transfer, \
-which all runs share."""
+feature extraction and fitting in one run; after a + come those of the helpers that all runs \
+share, such as the POS tagger and transfer. Encoding text with a pretrained encoder is not in it."""
+_SHORT_INTRODUCTION = """Written by `bench`. Scores are exact-match micro F1 on test, in percent, \
+as means over seeds. The 95% interval of a mean covers the choice of test sentences and the seeds, \
+on these datasets."""
 
 
 def refresh_board(store: Store) -> Path:
     """Rewrite the board, unless neither its records nor the code that draws it have changed."""
     with owned_files(store.root) as files:
-        inputs = [*store.files(), *bundled_store().files()]
-        inputs += sorted(Path(__file__).parent.glob("*.py"))
-        state = digest([(path.name, path.stat().st_mtime_ns) for path in inputs])
-        return files.keep_if_current(PAGE, state) or write_board(files, load_board(store), state)
+        kept = KeptParts(store)
+        state = digest(kept.states)
+        return files.keep_if_current(PAGE, state) or write_board(files, kept.current(files), state)
 
 
-def write_board(files: OwnedFiles, sections: Sequence[Section], made_from: str = "") -> Path:
-    blocks = ["# Leaderboard", _INTRODUCTION if sections else "No runs yet."]
-    blocks += [markdown.block(table, 2) for table in summaries(sections)]
-    for matrix in zero_shot.matrices(sections):
-        picture = plots.write_heat_map(files, _PLOTS, "png", matrix)
-        blocks.append(markdown.block(matrix.table(), 2))
-        blocks.append(markdown.image("Heat map", picture, files.root))
-    for section in sections:
-        blocks += _section(section, files)
-    page = files.write(PAGE, "\n\n".join(blocks) + "\n", made_from)
-    files.remove_others(_PLOTS)
+def write_board(files: OwnedFiles, parts: Sequence[Part], made_from: str = "") -> Path:
+    """Write every page, and remove those and the plots that no longer belong to the board."""
+    outlines = [part.outline for part in parts if part.outline]
+    found, pages = families(outlines), _Pages(files)
+    matrices = list(pages.zero_shot(zero_shot.matrices_of(outlines)))
+    if not parts:
+        blocks = ["No runs yet."]
+    elif all(family.name == OTHERS for family in found):
+        blocks = [_INTRODUCTION, *_summaries(found), *matrices, *pages.tables(parts, files.root)]
+    else:
+        blocks = [
+            _SHORT_INTRODUCTION,
+            *pages.overview(found),
+            *pages.links(found, parts),
+            *matrices,
+        ]
+    page = pages.write(PAGE, ["# Leaderboard", *blocks], made_from)
+    ours = (PLOTS, _FAMILY_PAGES)
+    files.remove(lambda name: name.startswith(ours) and files.root / name not in pages.used)
     return page
 
 
-def _section(section: Section, files: OwnedFiles) -> Iterator[str]:
-    about = section.about
-    facts = [
-        rankings.SUPERSEDED_NOTE if section.superseded else None,
-        section.remark,
-        f"Test set {section.test_set.hash[:8]}: {about.get('test_sentences')} sentences.",
-        about.get("licence") and f"Licence of the data: {about['licence']}.",
-    ]
-    yield markdown.heading(2, section.title)
-    yield markdown.text(" ".join(filter(None, facts)))
-    if section.ranked:
-        yield markdown.grid(rankings.ranking(section))
-        rows = [[row.name, Code(row.spec.command)] for row in section.ranked]
-        yield markdown.folded(Table("Commands that repeat the rows", ["System", "Command"], rows))
-    if scores := about.get("published"):
-        rows = [[score["system"], percent(score["f1"]), score["source"]] for score in scores]
-        published = Table("Published figures, not scored here", ["System", "F1", "Source"], rows)
-        yield markdown.block(published, 3)
-    if section.curves:
-        yield from (markdown.block(table, 3) for table in curve_tables(section))
-        picture = plots.write_section_curves(files, _PLOTS, "png", section, section.curves)
-        yield markdown.image(plots.CURVES_DESCRIPTION, picture, files.root)
+def _summaries(found: Iterable[Family]) -> list[str]:
+    return [markdown.block(table, 2) for family in found if (table := family.summary())]
+
+
+class _Pages:
+    """The blocks of the pages, and the files that they need."""
+
+    def __init__(self, files: OwnedFiles) -> None:
+        self._files = files
+        self.used: set[Path] = set()
+
+    def write(self, name: str, blocks: Iterable[str], made_from: str = "") -> Path:
+        self.used.add(page := self._files.write(name, "\n\n".join(blocks) + "\n", made_from))
+        return page
+
+    def _image(self, description: str, picture: Path, page_folder: Path | None = None) -> str:
+        self.used.add(picture)
+        return markdown.image(description, picture, page_folder or self._files.root)
+
+    def tables(self, parts: Iterable[Part], page_folder: Path) -> Iterator[str]:
+        for part in parts:
+            yield part.text
+            if part.picture:
+                picture = self._files.root / part.picture
+                yield self._image(plots.CURVES_DESCRIPTION, picture, page_folder)
+
+    def zero_shot(self, matrices: Iterable[zero_shot.Matrix]) -> Iterator[str]:
+        for matrix in matrices:
+            yield markdown.block(matrix.table(), 2)
+            yield self._image("Heat map", plots.write_heat_map(self._files, PLOTS, "png", matrix))
+
+    def overview(self, found: Sequence[Family]) -> Iterator[str]:
+        if family := overview.fullest(found):
+            yield markdown.block(overview.full_table(family), 2)
+            if picture := overview.write_time_plot(self._files, f"{PLOTS}f1-by-time.png", family):
+                yield self._image(overview.FIGURE_DESCRIPTION, picture)
+
+    def links(self, found: Sequence[Family], parts: Sequence[Part]) -> Iterator[str]:
+        """Write a page for each family, and list them."""
+        root, named = self._files.root, [family.name for family in found if family.name != OTHERS]
+        by_family = defaultdict(list)
+        for part in parts:
+            family = family_of(part.test_set)
+            by_family[family if family in named else OTHERS].append(part)
+        lines = []
+        for name in filter(by_family.__contains__, [*named, OTHERS]):
+            title, own = name or "Other datasets", by_family[name]
+            blocks = [markdown.heading(1, title), _INTRODUCTION]
+            blocks += _summaries(family for family in found if family.name == name)
+            blocks += self.tables(own, root / _FAMILY_PAGES)
+            stem = plots.file_stem(name) if name else "other_datasets"
+            page = self.write(f"{_FAMILY_PAGES}{stem}.md", blocks)
+            datasets = dict.fromkeys(part.test_set.dataset.removeprefix(f"{name}:") for part in own)
+            lines.append(
+                f"- {markdown.link(title, page, root)}: {markdown.text(', '.join(datasets))}"
+            )
+        yield markdown.heading(2, "Every table")
+        yield "Each page has all systems, their scores by type, their curves and their commands."
+        yield "\n".join(lines)

@@ -1,6 +1,7 @@
 """Markdown in which users' text stays text."""
 
 import html
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,7 +29,11 @@ def heading(level: int, title: str) -> str:
 
 
 def image(description: str, path: Path, page_folder: Path) -> str:
-    return f"![{text(description)}]({quote(path.relative_to(page_folder).as_posix())})"
+    return "!" + link(description, path, page_folder)
+
+
+def link(words: str, path: Path, page_folder: Path) -> str:
+    return f"[{text(words)}]({quote(Path(os.path.relpath(path, page_folder)).as_posix())})"
 
 
 def folded(table: Table) -> str:

@@ -1,18 +1,18 @@
-"""Learning curves and heat maps. matplotlib loads only when a plot has to be drawn."""
+"""The board's learning curves and heat maps, which are drawn again only when they change."""
 
-import io
 import re
-import textwrap
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.types import digest
 from benchmark.reports.board import Row, Section
-from benchmark.reports.tables import MEASURES, percent, visible
+from benchmark.reports.drawing import legend, render, wrapped
+from benchmark.reports.styles import Style, styles_of
+from benchmark.reports.tables import MEASURES, percent
 from benchmark.reports.zero_shot import Matrix
 from benchmark.store.files import OwnedFiles
 
@@ -21,19 +21,17 @@ if TYPE_CHECKING:
 
 CURVES_DESCRIPTION = "Precision, recall and F1 by share of train"
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dv"
-_FALLBACK_FONTS = re.compile(r"Yi\b|Nuosu|CJK SC|Ethiopic|Nyala|Kefa|YaHei$|PingFang SC|WenQuanYi")
-_NO_DATES = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-
 Stars = Sequence[Mapping[str, float]]
 """For each curve, someone else's figures at 100%, by measure."""
 
 
+def slug(title: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", strip_marks(title).lower()).strip("-")[:60]
+
+
 def file_stem(title: str) -> str:
     """A file name that is safe on every file system, and differs for different titles."""
-    plain = re.sub(r"[^a-z0-9]+", "-", strip_marks(title).lower()).strip("-")[:60]
+    plain = slug(title)
     return plain if plain == title else f"{plain}-{digest(title)[:6]}".lstrip("-")
 
 
@@ -49,64 +47,46 @@ def write_curves(
     files: OwnedFiles, name: str, title: str, rows: Sequence[Row], stars: Stars = ()
 ) -> Path:
     points = [(r.name, f, r.values(m, f)) for r in rows for f in r.fractions for m in MEASURES]
-    data = [title, points, stars]
-    return _write(files, name, data, lambda figure: _draw_curves(figure, title, rows, stars))
+    styles = styles_of(files.root, [row.name for row in rows])
+    draw = partial(_draw_curves, title=title, rows=rows, styles=styles, stars=stars)
+    return write_figure(files, name, [title, points, styles, stars], draw)
 
 
 def write_heat_map(files: OwnedFiles, folder: str, kind: str, matrix: Matrix) -> Path:
     name = f"{folder}zero-shot-{file_stem(matrix.system)}.{kind}"
-    return _write(files, name, asdict(matrix), lambda figure: _draw_heat_map(figure, matrix))
+    return write_figure(files, name, asdict(matrix), partial(_draw_heat_map, matrix=matrix))
 
 
-def _write(files: OwnedFiles, name: str, data: Any, draw: Callable[["Figure"], None]) -> Path:
-    made_from = digest([data, digest(Path(__file__).read_text("utf-8"))])
+def write_figure(files: OwnedFiles, name: str, data: Any, draw: Callable[["Figure"], None]) -> Path:
+    """Draw a figure, unless its file was drawn from the same data by the same code."""
+    made_from = digest([data, _drawing_code()])
     if path := files.keep_if_current(name, made_from):
         return path
-
-    from matplotlib import font_manager, rc_context
-    from matplotlib.figure import Figure
-
-    fonts = sorted(filter(_FALLBACK_FONTS.search, font_manager.get_font_names()))
-    style = {
-        "font.family": ["DejaVu Sans", *fonts],
-        "text.parse_math": False,
-        "text.usetex": False,
-        "pdf.fonttype": 42,
-        "svg.hashsalt": "nerbench",
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-    }
-    content, kind = io.BytesIO(), Path(name).suffix[1:]
-    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        draw(figure := Figure(layout="constrained"))
-        figure.savefig(content, format=kind, dpi=110, metadata=_NO_DATES[kind])
-    return files.write(name, content.getvalue(), made_from)
+    return files.write(name, render(draw, Path(name).suffix[1:]), made_from)
 
 
-def _label(text: str, width: int) -> str:
-    """Text on at most three lines. A longer one keeps both ends, with a hash between them."""
-    lines = textwrap.wrap(visible(text), width)
-    if len(lines) > 3:
-        lines = [lines[0], f"… {digest(text)[:6]} …", visible(text)[-width:]]
-    return "\n".join(lines)
+@cache
+def _drawing_code() -> str:
+    modules = ("plots.py", "drawing.py", "styles.py", "time_plot.py")
+    return digest([Path(__file__).with_name(name).read_text("utf-8") for name in modules])
 
 
-def _draw_curves(figure: "Figure", title: str, rows: Sequence[Row], stars: Stars) -> None:
+def _draw_curves(
+    figure: "Figure", title: str, rows: Sequence[Row], styles: Sequence[Style], stars: Stars
+) -> None:
     columns = max(1, min(len(rows), 5, 110 // (max(len(row.name) for row in rows) + 8)))
-    names = [_label(row.name, 70) for row in rows]
+    names = [wrapped(row.name, 70) for row in rows]
     legend_lines = -(-len(rows) // columns) + "".join(names).count("\n")
     figure.set_size_inches(11, 3.8 + 0.25 * legend_lines)
     panels = figure.subplots(1, len(MEASURES), sharey=True)
     for axes, measure in zip(panels, MEASURES, strict=True):
         handles = []
-        for index, row in enumerate(rows):
-            colour = _COLOURS[index % len(_COLOURS)]
+        for index, (row, style) in enumerate(zip(rows, styles, strict=True)):
+            colour = style.colour
             x = [100 * fraction for fraction in row.fractions]
             seeds = [[100 * value for value in row.values(measure, f)] for f in row.fractions]
             means = [sum(values) / len(values) for values in seeds]
-            marker = _MARKERS[index % len(_MARKERS)]
-            handles += axes.plot(x, means, color=colour, marker=marker, markersize=4)
+            handles += axes.plot(x, means, markersize=4, **style.line)
             axes.fill_between(
                 x, [*map(min, seeds)], [*map(max, seeds)], color=colour, alpha=0.15, lw=0
             )
@@ -116,15 +96,15 @@ def _draw_curves(figure: "Figure", title: str, rows: Sequence[Row], stars: Stars
         axes.set_xlabel("Share of train (%)")
         axes.grid(alpha=0.25)
     panels[0].set_ylabel("Mean and range over seeds")
-    figure.suptitle(_label(title, 115), size=11)
-    figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
+    figure.suptitle(wrapped(title, 115), size=11)
+    legend(figure, handles, names, columns)
 
 
 def _draw_heat_map(figure: "Figure", matrix: Matrix) -> None:
     rows, columns = len(matrix.sources), len(matrix.targets)
-    sources = [_label(name, 30) for name in matrix.sources]
-    targets = [_label(name, 30) for name in matrix.targets]
-    title = _label(f"Zero-shot F1 of {matrix.system}", 30 + 5 * columns)
+    sources = [wrapped(name, 30) for name in matrix.sources]
+    targets = [wrapped(name, 30) for name in matrix.targets]
+    title = wrapped(f"Zero-shot F1 of {matrix.system}", 30 + 5 * columns)
     # Every name that wraps needs more room.
     wraps = "".join([title, *sources, *targets]).count("\n")
     figure.set_size_inches(4.2 + 0.55 * columns + 0.3 * wraps, 2.6 + 0.42 * rows + 0.3 * wraps)

@@ -1,6 +1,7 @@
 """The tables that rank the systems of one test set."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from benchmark.evaluation.scores import FEWEST_SENTENCES
 from benchmark.reports.board import Row, Section
@@ -12,6 +13,7 @@ from benchmark.reports.tables import (
     interval,
     mean_and_sd,
     percent,
+    seconds,
 )
 from benchmark.reports.usage import usage_phrases
 
@@ -34,13 +36,6 @@ def _marked_f1(section: Section, row: Row) -> str:
     return f"{f1} †" if section.standings[row.name].ties_with_best else f1
 
 
-def _seconds(row: Row) -> str:
-    if row.train_seconds is None:
-        return MISSING
-    own, helpers = f"{row.train_seconds:.1f}", row.runs[0].helper_seconds
-    return f"{own} + {helpers:.1f}" if helpers >= 0.05 else own
-
-
 def _uses(row: Row) -> str:
     origins = {"imported": row.spec.imported, "bundled baseline": row.bundled}
     named = (name for name, applies in origins.items() if applies)
@@ -55,12 +50,13 @@ def _significance_notes(section: Section) -> list[str]:
 
 
 def _notes(section: Section) -> list[str]:
-    notes = _significance_notes(section)
+    notes, is_tested = _significance_notes(section), section.any_evaluation.enough_sentences
     by_predictions = defaultdict(list)
     for row in section.ranked:
-        if section.standings[row.name].ties_with_best is None and TOO_FEW_NOTE not in notes:
+        if section.standings[row.name].ties_with_best is None and is_tested:
             notes.append(f"{row.name} has no test against the best: the difference never varies.")
-        by_predictions[frozenset(run.predictions_hash for run in row.runs)].append(row.name)
+        if row.split == "test":  # Only those predictions are hashed.
+            by_predictions[frozenset(run.predictions_hash for run in row.runs)].append(row.name)
         if row.spec.data_hash != section.latest.spec.data_hash:
             notes.append(f"{row.name} ran on other train or dev data than the latest run.")
         share = row.runs[0].details.get("unknown_token_share") or 0
@@ -68,6 +64,12 @@ def _notes(section: Section) -> list[str]:
             notes.append(f"{row.name}: {share:.1%} of the tokens are unknown to its encoder.")
     twins = (names for names in by_predictions.values() if len(names) > 1)
     return notes + [f"Identical predictions: {', '.join(names)}." for names in twins]
+
+
+def _dev_column(rows: Sequence[Row]) -> list[tuple[str, list[str]]]:
+    """F1 on dev, to stand beside that on test, unless no row has any."""
+    f1 = [row.dev_f1 for row in rows if row.split == "test"]
+    return [("Dev F1", [*map(percent, f1)])] if any(value is not None for value in f1) else []
 
 
 def ranking(section: Section, brief: bool = False) -> Table:
@@ -79,8 +81,9 @@ def ranking(section: Section, brief: bool = False) -> Table:
         ("R", [percent(row.mean("recall")) for row in rows]),
         ("F1", [_marked_f1(section, row) for row in rows]),
         ("95% interval", [interval(section.standings[row.name].interval) for row in rows]),
+        *_dev_column(rows),
         ("Seeds", [str(len(row.runs)) for row in rows]),
-        ("Train s", [_seconds(row) for row in rows]),
+        ("Train s", [seconds(row.train_seconds, row.runs[0].helper_seconds) for row in rows]),
     ]
     if brief:
         notes += [f"{row.name}: {_uses(row)}" for row in rows if _uses(row)]
@@ -98,12 +101,17 @@ def ranking(section: Section, brief: bool = False) -> Table:
 
 
 def for_a_paper(section: Section) -> Table:
-    header, rows = ["System", "P", "R", "F1", "Seeds"], []
-    for row in section.ranked:
-        precision, recall = (mean_and_sd(row.values(m)) for m in ("precision", "recall"))
-        rows.append([row.name, precision, recall, _marked_f1(section, row), str(len(row.runs))])
+    rows = section.ranked
+    columns = [
+        ("System", [row.name for row in rows]),
+        ("P", [mean_and_sd(row.values("precision")) for row in rows]),
+        ("R", [mean_and_sd(row.values("recall")) for row in rows]),
+        ("F1", [_marked_f1(section, row) for row in rows]),
+        *_dev_column(rows),
+        ("Seeds", [str(len(row.runs)) for row in rows]),
+    ]
     notes = ["Test scores, mean ± SD over seeds.", section.remark, *_significance_notes(section)]
-    return Table(section.title, header, rows, [*filter(None, notes)])
+    return Table.by_columns(section.title, columns, [*filter(None, notes)])
 
 
 def by_type(section: Section) -> Table:
@@ -112,7 +120,7 @@ def by_type(section: Section) -> Table:
             row.name if index == 0 else "",
             kind,
             *(percent(row.of_type(kind, measure)) for measure in MEASURES),
-            str(row.runs[0].scores["test"][kind].gold),
+            str(row.runs[0].scores[row.split][kind].gold),
         ]
         for row in section.ranked
         for index, kind in enumerate(section.types)

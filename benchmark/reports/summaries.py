@@ -1,84 +1,83 @@
-"""F1 across datasets. A mean covers different corpora, each once."""
+"""F1 across the datasets of a family, with a mean."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from statistics import fmean
 
-from benchmark.corpus.sameness import plain_texts
-from benchmark.problems import BenchError
-from benchmark.reports.board import Section, current
-from benchmark.reports.tables import Table, percent
+from benchmark.evaluation.significance import mean_interval
+from benchmark.reports.board import Section
+from benchmark.reports.corpora import family_of, repeats_among
+from benchmark.reports.outlines import Entry, Outline, outlines_of
+from benchmark.reports.tables import MISSING, Table, interval, percent
+
+OTHERS = ""
+"""The name of the family of all datasets that are in no large one."""
 
 _SMALLEST_FAMILY = 3
 
 
-def summaries(sections: Sequence[Section]) -> Iterator[Table]:
-    """A table for each large family, such as `masakhaner`, and one for the other datasets."""
-    ranked = [section for section in current(sections) if section.ranked]
-    sizes = Counter({s.test_set.dataset: _family(s) for s in ranked}.values())
+class Family:
+    """The tables of a set of datasets, such as `masakhaner`, with one for each corpus."""
+
+    def __init__(self, name: str, tables: Sequence[Outline]) -> None:
+        repeats = repeats_among([table.origin for table in tables])
+        self.name = name
+        self.members = [table for table in tables if table.origin not in repeats]
+        self.left_out = [table.test_set.title for table in tables if table.origin in repeats]
+        self.columns = [table.test_set.title.removeprefix(f"{name}:") for table in self.members]
+        self.title = f"F1 across {name or 'datasets'}"
+
+    def entries(self, system: str) -> list[Entry]:
+        return [table.entries[system] for table in self.members]
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        """The mean F1 of each system that has a row in every table, from the best down."""
+        complete = set.intersection(*(set(table.entries) for table in self.members))
+        means = {name: fmean(e.spread.f1 for e in self.entries(name)) for name in complete}
+        return dict(sorted(means.items(), key=lambda item: (-item[1], item[0])))
+
+    def cells(self, system: str) -> list[str]:
+        """A system's F1 on each dataset, its mean, and the mean's interval."""
+        found = (table.entries.get(system) for table in self.members)
+        cells = [percent(entry.spread.f1, 1) if entry else MISSING for entry in found]
+        if system not in self.means:
+            return [*cells, MISSING, MISSING]
+        bounds = mean_interval([entry.spread for entry in self.entries(system)])
+        return [*cells, percent(self.means[system]), interval(bounds)]
+
+    @property
+    def header(self) -> list[str]:
+        return ["System", *self.columns, "Mean", "95% interval"]
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.left_out:
+            return []
+        return [f"Each corpus counts once, which leaves out: {'; '.join(self.left_out)}."]
+
+    def summary(self) -> Table | None:
+        """All its systems, complete or not. None for a single corpus."""
+        if len(self.members) == 1:
+            return None
+        names = {name for table in self.members for name in table.entries}
+        incomplete = sorted(names - self.means.keys())
+        rows = [[name, *self.cells(name)] for name in [*self.means, *incomplete]]
+        notes = ["Only complete rows have a mean."] if incomplete else []
+        return Table(self.title, self.header, rows, [*notes, *self.notes])
+
+
+def families(outlines: Sequence[Outline]) -> list[Family]:
+    """Each large family, and then one of the other datasets."""
+    sizes = Counter({o.test_set.dataset: family_of(o.test_set) for o in outlines}.values())
     large = {family for family, size in sizes.items() if size >= _SMALLEST_FAMILY} - {"own", "hf"}
-    families = defaultdict(list)
-    for section in ranked:
-        families[_family(section) if _family(section) in large else ""].append(section)
-    for family, members in sorted(families.items()):
-        if len(kept := _one_for_each_corpus(members)) > 1:
-            yield _summary(family, kept, [s.title for s in members if s not in kept])
+    tables = defaultdict(list)
+    for outline in outlines:
+        family = family_of(outline.test_set)
+        tables[family if family in large else OTHERS].append(outline)
+    return [Family(name, tables[name]) for name in [*sorted(large), OTHERS] if name in tables]
 
 
-def _family(section: Section) -> str:
-    return section.test_set.dataset.partition(":")[0]
-
-
-def _summary(family: str, sections: Sequence[Section], left_out: Sequence[str]) -> Table:
-    columns = [{row.name: row.mean("f1") for row in section.ranked} for section in sections]
-    names = set().union(*columns)
-    complete = names.intersection(*columns)
-    means = {name: fmean(column[name] for column in columns) for name in complete}
-    rows = [
-        [name, *(percent(column.get(name), 1) for column in columns), percent(means.get(name))]
-        for name in sorted(names, key=lambda name: (-(means.get(name) or -1), name))
-    ]
-    notes = ["Only complete rows have a mean."] if complete != names else []
-    if left_out:
-        notes.append(f"Each corpus counts once, which leaves out: {'; '.join(left_out)}.")
-    titles = [section.title.removeprefix(f"{family}:") for section in sections]
-    return Table(f"F1 across {family or 'datasets'}", ["System", *titles, "Mean"], rows, notes)
-
-
-def _one_for_each_corpus(sections: Sequence[Section]) -> list[Section]:
-    """Of one corpus's tables, keep the one without options, or else the latest."""
-
-    def preference(section: Section) -> tuple[bool, float]:
-        return section.title == section.test_set.dataset, section.latest.stored_at
-
-    text_of = cache(_text)
-    kept: list[Section] = []
-    for section in sorted(sections, key=preference, reverse=True):
-        if not any(_same_corpus(section, other, text_of) for other in kept):
-            kept.append(section)
-    return sorted(kept, key=sections.index)
-
-
-def _text(section: Section) -> set[str]:
-    """The sentences of all splits, without spaces, case and marks."""
-    try:
-        splits = section.rows[-1].store.corpus(section.latest.spec.data_hash).splits.values()
-    except BenchError:  # A published board holds no text.
-        return set()
-    return set(plain_texts(list(chain.from_iterable(splits))))
-
-
-def _same_corpus(a: Section, b: Section, text_of: Callable[[Section], set[str]]) -> bool:
-    # The sheets of a workbook may be different corpora.
-    names = {(s.test_set.dataset, s.latest.spec.options.get("sheet")) for s in (a, b)}
-    if len(names) == 1 or a.test_set.hash == b.test_set.hash:
-        return True
-    # Corpora that were published apart, or as members of one family, differ.
-    cited_a, cited_b = (section.about.get("citations", [])[:1] for section in (a, b))
-    if cited_a and cited_b and (cited_a != cited_b or _family(a) == _family(b)):
-        return False
-    if (text_a := text_of(a)) and (text_b := text_of(b)):
-        return len(text_a & text_b) > min(len(text_a), len(text_b)) / 2
-    return a.any_evaluation.gold == b.any_evaluation.gold
+def summaries(sections: Sequence[Section]) -> Iterator[Table]:
+    return filter(None, (family.summary() for family in families(outlines_of(sections))))

@@ -16,6 +16,10 @@ class Strong(str):
     """A cell to emphasise."""
 
 
+class Starred(str):
+    """A figure that ends in a `*` for significance."""
+
+
 class Code(str):
     """A command."""
 
@@ -36,7 +40,7 @@ class Table:
 
     def is_numeric(self, column: int) -> bool:
         cells = "".join(row[column] for row in self.rows).replace(MISSING, "")
-        return column > 0 and bool(re.fullmatch(r"[-+\d.,±%\[\] †]+", cells))
+        return column > 0 and bool(re.fullmatch(r"[-+\d.,±%\[\] †*<]+", cells))
 
 
 Block = Table | str
@@ -60,3 +64,16 @@ def interval(bounds: Sequence[float] | None, sign: str = "") -> str:
     if bounds is None:
         return MISSING
     return f"[{100 * bounds[0]:{sign}.1f}, {100 * bounds[1]:{sign}.1f}]"
+
+
+def seconds(own: float | None, helpers: float) -> str:
+    """A run's training time, and after a + that of the helpers which all runs share."""
+    if own is None:
+        return MISSING
+    return f"{own:.1f} + {helpers:.1f}" if helpers >= 0.05 else f"{own:.1f}"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from benchmark.reports.board import Section, current
+from benchmark.reports.board import Section
+from benchmark.reports.outlines import Outline, outlines_of
 from benchmark.reports.tables import Table, percent
 
 
@@ -24,12 +25,16 @@ class Matrix:
 
 
 def matrices(sections: Sequence[Section]) -> Iterator[Matrix]:
+    return matrices_of(outlines_of(sections))
+
+
+def matrices_of(outlines: Sequence[Outline]) -> Iterator[Matrix]:
     cells: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
-    for section in current(sections):
-        for row in section.ranked:
-            if source := row.spec.options.get("train_on"):
-                system = row.name.removesuffix(f":train-on={source}")
-                cells[system][source, section.title] = row.mean("f1")
+    for outline in outlines:
+        for name, entry in outline.entries.items():
+            if source := entry.train_on:
+                system = name.removesuffix(f":train-on={source}")
+                cells[system][source, outline.test_set.title] = entry.spread.f1
     for system, found in sorted(cells.items()):
         sources, targets = (sorted({pair[side] for pair in found}) for side in (0, 1))
         f1 = [[found.get((source, target)) for target in targets] for source in sources]

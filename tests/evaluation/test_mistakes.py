@@ -7,7 +7,7 @@ TEXT = mistakes.TestText([Sentence(tuple("abcdefghi"), GOLD)], [{("a",), ("h",)}
 
 
 def test_each_kind_of_mistake_is_counted_once():
-    found = mistakes.analyse(TEXT, [PREDICTED], [["PER"]], top=10)
+    found = mistakes.analyse(TEXT, [PREDICTED], [["PER"]])
     assert found["counts"] == dict(zip(mistakes.KINDS, [1, 1, 1, 1, 2], strict=True))
     assert found["confusion"]["LOC"] == {"ORG": 1}
     assert found["by_familiarity"]["seen"]["recall"] == 0.5
@@ -17,6 +17,6 @@ def test_each_kind_of_mistake_is_counted_once():
 
 
 def test_differences_between_two_systems():
-    found = mistakes.differences(TEXT, [PREDICTED], [GOLD[1:3]], top=10)
+    found = mistakes.differences(TEXT, [PREDICTED], [GOLD[1:3]])
     assert [found[key] for key in ("both", "only_a", "only_b", "neither")] == [0, 1, 2, 1]
     assert found["only_a_examples"][0]["gold"]["text"] == "a"

@@ -48,7 +48,7 @@ def test_a_mean_takes_each_corpus_once_by_its_usual_table(here):
     first, second = lookup_f1("a"), lookup_f1("b")
     lookup_f1("a", folds=3)
     found = summary()
-    assert list(found) == ["System", "a", "b", "Mean"]
+    assert list(found) == ["System", "a", "b", "Mean", "95% interval"]
     assert found["Mean"] == f"{50 * (first + second):.2f}"
     assert "leaves out: a (folds=3)." in (here / "results/LEADERBOARD.md").read_text("utf-8")
 
@@ -74,7 +74,7 @@ def test_a_board_without_text_still_knows_a_corpus_with_renamed_types(here):
     lookup_f1("copy", map="PER=NAME")
     lookup_f1(own_corpus(here / "b", 20))
     shutil.rmtree("results/corpora")
-    assert list(summary()) == ["System", "a", "b", "Mean"]
+    assert list(summary()) == ["System", "a", "b", "Mean", "95% interval"]
 
 
 def test_yoruba_is_masakhaner_yor(mirror, here):
@@ -82,7 +82,7 @@ def test_yoruba_is_masakhaner_yor(mirror, here):
     lookup_f1("masakhaner:yor", folds=2)
     assert summary() is None
     lookup_f1("yoruba-gv")
-    assert list(summary()) == ["System", "yoruba", "yoruba-gv", "Mean"]
+    assert list(summary()) == ["System", "yoruba", "yoruba-gv", "Mean", "95% interval"]
 
 
 def test_a_superseded_table_is_on_the_board_and_nowhere_else(here):
