@@ -1,7 +1,6 @@
 """Finding the board's tables that a user means."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,10 +34,10 @@ def datasets_named(
             raise
     found: dict[str, Source | None] = {}
     for name in names:
-        sources = []
-        with suppress(BenchError):
-            sources = find_sources(name, options)
-        found.update([(source.name, source) for source in sources] or [(printable(name), None)])
+        try:
+            found |= {source.name: source for source in find_sources(name, options)}
+        except BenchError:
+            found[printable(name)] = None
     return found
 
 

@@ -12,7 +12,8 @@ from benchmark.reports import latex
 from benchmark.reports.tables import Starred, Table, visible
 
 # Lengths are in points. A4 with margins of 2.5 cm, and 0.6 cm between the columns.
-_ROOM = {"table": 218, "table*": 454}
+_STAR = 3
+_ROOM = {"table": 219 - _STAR, "table*": 455 - _STAR}
 # In an 11 pt document. The smaller type is a little wider for its size.
 _EM = {"small": 10, "footnotesize": 9.25}
 _WIDEST_GAP, _NARROWEST_GAP = 12, 5
@@ -83,8 +84,9 @@ def _row(table: Table, layout: _Layout, block: Sequence[int], cells: Sequence[st
 
 
 def _tabular(table: Table, layout: _Layout, block: Sequence[int], sides: str) -> list[str]:
-    # A star hangs into the gap, so the last column needs one after it.
-    end = "" if any(isinstance(row[block[-1]], Starred) for row in table.rows) else "@{}"
+    # A star hangs into the gap, so the last column needs room after it.
+    has_star = any(isinstance(row[block[-1]], Starred) for row in table.rows)
+    end = rf"@{{\hspace{{{_STAR}pt}}}}" if has_star else "@{}"
     return [
         rf"\begin{{tabular}}{{@{{}}{''.join(sides[column] for column in block)}{end}}}",
         r"\toprule",

@@ -87,7 +87,7 @@ def caveats(
     if one_seed:
         names = _listed(one_seed.values())
         notes.insert(
-            0, f"With one seed, a result holds for that run only, not the method: {names}."
+            0, f"With one seed, a result is about these runs only, not the method: {names}."
         )
     return notes
 
