@@ -62,17 +62,20 @@ def too_few(lineups: Sequence[Lineup]) -> list[str]:
 
 
 def caveats(
-    lineups: Sequence[Lineup], label: Callable[[str], str] = str, fraction: float = 1.0
+    lineups: Sequence[Lineup], label: Callable[[str], str] = str, fraction: float | None = None
 ) -> list[str]:
-    """What a reader must know of these rows. `label` gives the reader's name for a system."""
+    """What a reader must know of these rows.
+
+    `label` gives the reader's name for a system. `fraction` is by default each row's largest.
+    """
     one_seed, bundled, notes = {}, {}, []
     for lineup in lineups:
         section = lineup.section
         where = f"{section.title}: " if len(lineups) > 1 else ""
         data_differ = len({row.spec.data_hash for row in lineup.rows}) > 1
         for name, row in lineup.named_rows:
-            spec = row.spec
-            if len(row.at(fraction)) == 1 and not (spec.deterministic and fraction == 1):
+            spec, point = row.spec, fraction or row.fractions[-1]
+            if len(row.at(point)) == 1 and not (spec.deterministic and point == 1):
                 one_seed[name] = label(name)
             if row.bundled:
                 bundled[name] = label(name)

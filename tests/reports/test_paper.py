@@ -215,6 +215,11 @@ def test_selected_sentences_are_plotted_against_tokens(here):
     assert "train's tokens" in benchmark.table("c", by="share").text
 
 
+def test_a_curve_of_one_seed_says_so(here):
+    store_runs("c", "short", 0.7, (0.2, 0.5), seeds=1)
+    assert "With one seed" in benchmark.table("c", by="share").text
+
+
 def test_a_plot_needs_a_curve_and_leaves_a_users_file(ten, folder):
     with pytest.raises(BenchError, match=r"--baseline.*bench curve"):
         benchmark.plot(LANGUAGES[-1], systems="lookup")
