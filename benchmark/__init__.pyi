@@ -7,9 +7,11 @@ from .api.data import check as check
 from .api.data import export as export
 from .api.listing import available as available
 from .api.outside import import_predictions as import_predictions
+from .api.plotting import plot as plot
 from .api.reviewing import review as review
 from .api.scoring import score as score
 from .api.suggesting import suggest as suggest
+from .api.tables import table as table
 from .api.tagging import Tagger as Tagger
 from .api.tagging import load as load
 from .api.tagging import tag as tag

@@ -28,6 +28,8 @@ COMMANDS = {
     "export": "benchmark:export",
     "compare": "benchmark:compare",
     "errors": "benchmark:errors",
+    "table": "benchmark:table",
+    "plot": "benchmark:plot",
     "check": "benchmark:check",
     "review": "benchmark:review",
     "suggest": "benchmark:suggest",

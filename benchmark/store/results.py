@@ -62,7 +62,9 @@ class Store:
 
     def files(self) -> list[Path]:
         self._finish_replacing()
-        return sorted(p for p in (self.root / "runs").glob("*.gz") if _RUN_FILE.fullmatch(p.name))
+        folder = self.root / "runs"
+        names = sorted(os.listdir(folder)) if folder.is_dir() else []  # noqa: PTH208
+        return [folder / name for name in names if _RUN_FILE.fullmatch(name)]
 
     def _lines(self, path: Path | None) -> list[bytes]:
         assert path is not None
@@ -95,7 +97,8 @@ class Store:
         paths = self.files()
         if test_hashes is not None:
             prefixes = tuple(found[:_TEST_PREFIX] for found in test_hashes)
-            paths = [p for p in paths if p.name.startswith(prefixes) or _changed(p) >= or_since]
+            recent = {p for p in paths if _changed(p) >= or_since} if or_since < math.inf else ()
+            paths = [p for p in paths if p.name.startswith(prefixes) or p in recent]
         return agreeing(filter(None, map(self._read, paths)))
 
     def every_record(self) -> list[Record]:
