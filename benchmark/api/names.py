@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from benchmark.experiments.planning.naming import mark_of
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.problems import BenchError, printable, unknown
 
@@ -22,7 +23,10 @@ def spellings_of(names: Iterable[str]) -> dict[str, str]:
 
 
 def full_name(given: str, known: Spellings, kind: str = "system", advice: str = "") -> str:
-    if (name := known.get(printable(given))) is None:
+    """A name that was shortened may also be given whole."""
+    mark = mark_of(given)
+    shortened = (name for name in known.values() if name.endswith(mark))
+    if (name := known.get(printable(given)) or next(shortened, None)) is None:
         raise BenchError(f"{unknown(kind, given, set(known.values()))} {advice}".strip())
     return name
 

@@ -29,7 +29,7 @@ Files = str | Path | Iterable[str | Path] | Tags | Sequence[Tags]
 
 def _files_of(given: Any, scratch: Path) -> list[Path]:
     """Lists of tags become files, and so pass the same checks."""
-    items = [given] if isinstance(given, str | Path) else list(given)
+    items: list[Any] = [given] if isinstance(given, str | Path) else list(given)
     if all(isinstance(item, str | Path) for item in items):
         return list(map(Path, items))
     is_one_seed = any(isinstance(tag, str | Integral) for item in items for tag in item)

@@ -35,6 +35,8 @@ def changed_command(spec: Spec, changes: Mapping[str, Any]) -> str:
 
 def _changed_call(spec: Spec, changes: Mapping[str, Any]) -> str:
     """A model or a corpus that is a Python object has a call instead of a command."""
+    if spec.imported:
+        return f"benchmark.import_predictions(..., name={changes.get('name', spec.system)!r})"
     start, _, rest = spec.command.removesuffix(")").rpartition(", model=")
     if dataset := changes.get("dataset"):
         start = f"benchmark.{'curve' if _has_points(changes) else 'run'}({dataset!r}"

@@ -154,7 +154,8 @@ def tables_of(records: Sequence[Record], store: Store) -> list[Block]:
 
 def _other_rows(section: Section, store: Store) -> list[Row]:
     """The board's rows for a test set, whichever command made them."""
-    return [row for s in load_board(store) if s.test_set == section.test_set for row in s.rows]
+    sections = load_board(store, test_hashes=[section.test_set.hash])
+    return [row for found in sections if found.test_set == section.test_set for row in found.rows]
 
 
 def _planned_size(task: Task) -> int | None:

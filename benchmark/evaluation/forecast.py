@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from benchmark.evaluation.significance import LEVEL
+from benchmark.evaluation.student import critical_value
 
 FEWEST_FRACTIONS = 4
 
@@ -26,8 +26,6 @@ _SMALLEST_NOISE = 1e-4
 class Forecast:
     f1: float
     interval: tuple[float, float]
-    gain: float
-    """The rise from the F1 that was measured at the largest fraction."""
     too_noisy: bool
 
 
@@ -48,7 +46,7 @@ def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Fore
     weights = np.exp(log_weights - log_weights.max())
     weights /= weights.sum()
     freedom = len(x) - 3
-    slack = squares.min() * (1 + stdtrit(freedom, (1 + LEVEL) / 2) ** 2 / freedom) - squares
+    slack = squares.min() * (1 + critical_value(LEVEL, freedom) ** 2 / freedom) - squares
     plausible = slack >= 0
 
     def summary(
@@ -61,5 +59,4 @@ def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Fore
 
     reached, interval = summary(y.mean() + slope * future, 1 / len(x) + future**2 / spread, 0.0)
     _, (least, most) = summary(slope * (future - last), (future - last) ** 2 / spread, -1.0)
-    gain = reached - float(y[x.argmax()])
-    return Forecast(reached, interval, gain, too_noisy=most - least > _WIDEST_USEFUL_INTERVAL)
+    return Forecast(reached, interval, too_noisy=most - least > _WIDEST_USEFUL_INTERVAL)

@@ -33,8 +33,8 @@ def find_sources(given: Datasets, options: Options) -> list[Source]:
             raise BenchError("--data-dir holds one corpus, so give one dataset with it.")
         sources = [_own_copy(sources[0], options["data_dir"], options.reading)]
     stated = {name: options[name] for name in ("language", "group") if options[name]}
-    given: dict[str, Any] = {"reading": options.reading, "users_map": options.type_map}
-    return [replace(s, dataset=replace(s.dataset, **stated), **given) for s in sources]
+    how: dict[str, Any] = {"reading": options.reading, "users_map": options.type_map}
+    return [replace(s, dataset=replace(s.dataset, **stated), **how) for s in sources]
 
 
 def find_source(given: Datasets, options: Options) -> Source:

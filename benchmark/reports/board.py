@@ -114,7 +114,8 @@ class Section:
         on_test = (record for record in reversed(records) if "test" in record.scores)
         self.test_in_train = next((record.test_in_train for record in on_test), 0)
 
-        full = (row for row in rows if row.runs and row.age is None)
+        # On all of train, a way of choosing sentences only repeats the system's own row.
+        full = (row for row in rows if row.runs and row.age is None and not row.counts_tokens)
         self.ranked = sorted(full, key=lambda row: (-row.mean("f1"), row.name))
         scores = (item for row in self.ranked for item in row.runs[0].scores[row.split].items())
         self.types = sorted({kind for kind, score in scores if score.gold})

@@ -60,6 +60,7 @@ def test_a_system_tuned_for_each_dataset_stays_one_row(here):
     assert len(found["search"]) == 4
     rows = benchmark.leaderboard().rows
     assert {row["system"] for row in rows} == {"Tagger:longest=1,2"}
+    assert "--set longest=1,2" in rows[0]["command"]
     (again,) = bench_json(*shlex.split(rows[0]["command"])[1:], "--out", "other")["runs"]
     assert (again["system"], again["f1"]) == ("Tagger:longest=1,2", 1)
 
@@ -69,6 +70,14 @@ def test_a_decimal_comma_or_a_text_is_no_search(corpus):
         benchmark.run(corpus, settings="rate=0,05")
     results = benchmark.run(corpus, "ensemble", settings="members=crf,lookup", seeds=1)
     assert (len(results.runs), results.search) == (1, [])
+
+
+def test_a_shortened_name_is_found_by_its_whole_form_too(corpus):
+    settings = {"epochs": 2, "rate": 0.25, "dropout": 0.25, "lexical_dropout": 0.25, "unmarked": 0}
+    short = benchmark.run(corpus, "crf,lookup", settings=settings, seeds=1).runs[0].system
+    whole = "crf:CF:epochs=2:rate=0.25:dropout=0.25:lexical_dropout=0.25:unmarked=0.0"
+    assert len(short) < len(whole)
+    assert benchmark.compare(whole, "lookup", corpus).a == short
 
 
 def test_long_names_are_cut_and_stay_apart():

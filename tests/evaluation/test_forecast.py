@@ -30,7 +30,7 @@ def test_the_interval_covers_the_truth_at_twice_the_data(shape, noise):
 def test_a_clean_curve_gives_a_narrow_forecast():
     truth = CURVES["steep"]
     found = forecast(FRACTIONS, truth(FRACTIONS), at=2)
-    assert found.gain == pytest.approx(truth(2) - truth(1), abs=0.003)
+    assert found.f1 == pytest.approx(truth(2), abs=0.003)
     assert not found.too_noisy
 
 

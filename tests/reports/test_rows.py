@@ -142,3 +142,14 @@ def test_scores_that_never_vary_get_no_interval_dagger_or_verdict(corpus, here):
         (None, None),
     ]
     assert "†" not in found.path.read_text("utf-8")
+
+
+def test_a_curve_is_set_against_a_run_of_an_earlier_command_and_its_forecast_adds_up(here):
+    write(here / "other.txt", made_up(60, 5))
+    benchmark.run("yoruba-sample", seeds=1)
+    options = {"transfer_from": "other.txt", "seeds": 1}
+    assert "transfer saves " in str(benchmark.curve("yoruba-sample", fractions="50,100", **options))
+    shown = str(benchmark.curve("yoruba-sample", "lookup", seeds=20))
+    gain, start, end = map(float, re.search(r"bring (\S+) F1, from (\S+) to (\S+)", shown).groups())
+    assert start + gain == pytest.approx(end)
+    assert start == pytest.approx(float(re.search(r"100% +\d+ +(\S+)", shown)[1]), abs=0.051)

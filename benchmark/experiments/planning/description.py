@@ -34,13 +34,15 @@ def repeating_command(
         return f"benchmark.run({dataset!r}, model={system.model.name})"
     runs_once = system.deterministic and fraction == 1
     is_curve = fraction != 1 or preparation.way
+    # Only a plan can search among texts, so such a row's command names the winner.
+    searched_text = any(isinstance(system.settings[key], str) for key in system.searched)
     options = {
         "dataset": dataset,
         "model": system.model.reference,
         "features": system.features,
-        "set": system.changed_settings,
+        "set": system.changed_settings if searched_text else system.asked_settings,
         **preparation.options.changed(),
-        "name": system.own_name(preparation.options) if system.searched else system.given_name,
+        "name": system.own_name(preparation.options) if searched_text else system.given_name,
         "fractions": f"{fraction * 100:g}%" if is_curve else None,
         "seeds": None if runs_once or seed + 1 == DECLARED["seeds"].default else seed + 1,
         "threads": None if threads == DECLARED["threads"].default else threads,

@@ -27,7 +27,12 @@ def short_name(pieces: Sequence[str]) -> str:
     for index in sorted(range(len(kept)), key=lambda index: -len(kept[index])):
         if len(":".join(kept)) > room:
             kept[index] = kept[index].partition("=")[0]
-    return f"{':'.join(kept)[:room]}~{digest(whole)[:_HASH_LENGTH]}"
+    return ":".join(kept)[:room] + mark_of(whole)
+
+
+def mark_of(whole_name: str) -> str:
+    """What ends the short form of a name."""
+    return f"~{digest(whole_name)[:_HASH_LENGTH]}"
 
 
 class RowNames:

@@ -56,14 +56,16 @@ class System:
     def choices(self) -> list[str]:
         return [f"{key}={self.shown_settings[key]} chosen on dev" for key in self.searched]
 
+    @property
+    def asked_settings(self) -> list[str]:
+        """As `changed_settings`, but with all the values of a search, whichever of them won."""
+        fixed = [text for text in self.changed_settings if text.split("=")[0] not in self.searched]
+        return [*fixed, *(f"{key}={values}" for key, values in self.searched.items())]
+
     def own_name(self, options: Options) -> str:
-        """What `--name` would replace. A search names a row alike whichever value wins."""
-        settings = [
-            text for text in self.changed_settings if text.split("=")[0] not in self.searched
-        ]
-        settings += [f"{key}={values}" for key, values in self.searched.items()]
+        """What `--name` would replace."""
         labels = [text for name, text in options.labels("row").items() if name not in _ROW_APART]
-        pieces = [self.label, self.features, *settings, *labels]
+        pieces = [self.label, self.features, *self.asked_settings, *labels]
         return self.given_name or short_name([*filter(None, pieces)])
 
     def name(self, options: Options) -> str:

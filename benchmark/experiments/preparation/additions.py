@@ -57,7 +57,7 @@ def read_additions(names: Sequence[str], target: Source) -> Sentences:
 def _sources(names: Sequence[str], target: Source) -> Iterator[Source]:
     """Columns, sheet and encoding describe the target's own files, and so only files like them."""
     suffixes = {Path(file).suffix.lower() for file in target.corpus.files.values()}
-    unit = "character" if target.corpus.unit == "character" else None
+    unit: Unit | None = "character" if target.corpus.unit == "character" else None
     alike = replace(target.reading, unit=unit, group=None)
     other = ReadOptions(labels=alike.labels, offsets=alike.offsets, unit=unit)
     for name in names:
