@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import time
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from benchmark.evaluation.scores import Score
 from benchmark.reports import board
 from benchmark.store.records import WholeRun
 from benchmark.store.results import Store
-from support import bench, made_up, write_splits
+from support import bench, made_up, write, write_splits
 
 
 def curve(fractions, model, **options):
