@@ -30,8 +30,10 @@ def test_its_runs_are_those_of_the_bundled_plan(mirror, here):
     pytest.importorskip("flair", reason="needs the flair extra")
     runner = Runner(Options({"device": "cpu"}))
     studies, _ = read_plan("leaderboard", {}, RowNames(runner.store))
-    tasks = Sweep(studies, runner).tasks()
-    published = {r.spec.key for r in bundled_store().records() if not r.spec.imported}
+    # An encoder's key needs the hub, and depends on the processor.
+    tasks = Sweep([study for study in studies if not study.options["encoder"]], runner).tasks()
+    specs = (record.spec for record in bundled_store().records())
+    published = {spec.key for spec in specs if not spec.imported and "encoder" not in spec.options}
     assert {spec.key for task in tasks for spec in task.specs} == published
 
 
