@@ -51,5 +51,10 @@ class Pipeline:
         """With the POS that they get without marks, so that a model learns the tagger's slips."""
         if not (tagger := self.annotators.get("pos")):
             return tuple(prepared)
-        bare = tagger.annotate(change_diacritics(prepared, "strip-all"))
-        return tuple(replace(s, unmarked_pos=b.pos) for s, b in zip(prepared, bare, strict=True))
+        bare = change_diacritics(prepared, "strip-all")
+        # A sentence without marks has that POS already.
+        marked = [at for at, copy in enumerate(bare) if copy.tokens != prepared[at].tokens]
+        sentences = list(prepared)
+        for at, copy in zip(marked, tagger.annotate([bare[at] for at in marked]), strict=True):
+            sentences[at] = replace(sentences[at], unmarked_pos=copy.pos)
+        return tuple(sentences)

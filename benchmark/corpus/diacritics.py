@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 
 from benchmark.corpus.types import Sentence
@@ -20,19 +21,17 @@ _MARKS = re.compile("[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]")
 
 
 def _without(marks: re.Pattern[str], word: str) -> str:
-    if word.isascii():
-        return word
     stripped = marks.sub("", unicodedata.normalize("NFD", word))
     # A token of marks alone stays: no token is ever emptied.
     return unicodedata.normalize("NFC", stripped) or word
 
 
 def strip_tones(word: str) -> str:
-    return _without(_TONES, word)
+    return word if word.isascii() else _without(_TONES, word)
 
 
 def strip_marks(word: str) -> str:
-    return _without(_MARKS, word)
+    return word if word.isascii() else _without(_MARKS, word)
 
 
 def letters(word: str) -> list[str]:
@@ -51,5 +50,11 @@ def change_diacritics(sentences: Iterable[Sentence], mode: Diacritics) -> tuple[
     if mode == "keep":
         return sentences
     strip: Callable[[str], str] = strip_tones if mode == "strip-tones" else strip_marks
-    changed = {word: strip(word) for word in {t for s in sentences for t in s.tokens}}
-    return tuple(replace(s, tokens=tuple(map(changed.__getitem__, s.tokens))) for s in sentences)
+    words = set(chain.from_iterable(sentence.tokens for sentence in sentences))
+    changed = dict(zip(words, map(strip, words), strict=True))
+
+    def respelled(sentence: Sentence) -> Sentence:
+        tokens = tuple(map(changed.__getitem__, sentence.tokens))
+        return sentence if tokens == sentence.tokens else replace(sentence, tokens=tokens)
+
+    return tuple(map(respelled, sentences))

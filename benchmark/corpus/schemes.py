@@ -21,6 +21,9 @@ _PREFIXES: dict[Scheme, str] = {
 }
 _ROLES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 
+shared_span = lru_cache(maxsize=1 << 14)(Span)
+"""Few spans differ, and finding one again is several times quicker than making it."""
+
 
 @lru_cache(maxsize=4096)
 def parse_tag(tag: str) -> tuple[str, str]:
@@ -54,15 +57,15 @@ def decode(tags: Sequence[str], scheme: Scheme = "BIO") -> tuple[Span, ...]:
             continue
         if not (role in "IE" and kind == open_type and index == end):
             if open_type:
-                spans.append(Span(start, end, open_type, repaired or needs_end))
+                spans.append(shared_span(start, end, open_type, repaired or needs_end))
             start, open_type = index, kind
             repaired = role in "IE" and scheme != "IOB1"
         end = index + 1
         if role in "ES":
-            spans.append(Span(start, end, kind, repaired))
+            spans.append(shared_span(start, end, kind, repaired))
             open_type = ""
     if open_type:
-        spans.append(Span(start, end, open_type, repaired or needs_end))
+        spans.append(shared_span(start, end, open_type, repaired or needs_end))
     return tuple(spans)
 
 

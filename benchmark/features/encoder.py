@@ -1,6 +1,7 @@
 """Templates applied to sentences, as arrays of feature numbers."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count, repeat
 from pathlib import Path
@@ -39,6 +40,13 @@ def numbered(values: Iterable[str], first: int) -> dict[str, int]:
     return dict(zip(dict.fromkeys(values), count(first), strict=False))
 
 
+def distinct_values(values: Iterable[str]) -> tuple[list[str], Numbers]:
+    """In the order in which they first occur, and the index of each value among them."""
+    indexes: defaultdict[str, int] = defaultdict(count().__next__)
+    found = np.fromiter(map(indexes.__getitem__, values), np.int64)
+    return list(indexes), found
+
+
 def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
     return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
 
@@ -56,11 +64,14 @@ def layer_of(part: str) -> str:
     return part if part == POS or part.startswith(HINT_PREFIX) else WORD
 
 
-def layer_values(sentence: Sentence, layer: str) -> Sequence[str]:
+def layer_values(sentences: Sequence[Sentence], layer: str) -> Iterator[str]:
+    """The values of all tokens, end to end."""
     if layer == WORD:
-        return sentence.tokens
-    found = sentence.pos if layer == POS else sentence.hints.get(layer[len(HINT_PREFIX) :])
-    return found or ("",) * len(sentence)
+        return chain.from_iterable([s.tokens for s in sentences])
+    hint = layer.removeprefix(HINT_PREFIX)
+    return chain.from_iterable(
+        [(s.pos if layer == POS else s.hints.get(hint)) or ("",) * len(s) for s in sentences]
+    )
 
 
 class _Text:
@@ -69,16 +80,15 @@ class _Text:
     def __init__(self, sentences: Sequence[Sentence], layers: Iterable[str]) -> None:
         lengths = [len(s.tokens) for s in sentences]
         # A gap between sentences lets an offset be a plain shift.
-        gaps = np.repeat(np.arange(1, len(lengths) + 1) * WINDOW, lengths)
+        gaps = np.repeat(np.arange(len(lengths)) * WINDOW, lengths)
         self.places = np.arange(len(gaps)) + gaps
+        """Counted from the end of the gap before the first sentence."""
         self.size = len(gaps) + (len(lengths) + 1) * WINDOW
         self.distinct: dict[str, WordParts] = {}
         self.indexes: dict[str, Numbers] = {}
         for layer in {WORD, *layers}:
-            values = list(chain.from_iterable(layer_values(s, layer) for s in sentences))
-            numbers = numbered(values, 0)
-            self.distinct[layer] = WordParts(numbers)
-            self.indexes[layer] = look_up(numbers, values)
+            values, self.indexes[layer] = distinct_values(layer_values(sentences, layer))
+            self.distinct[layer] = WordParts(values)
 
     def values(self, part: str) -> list[Any]:
         layer = layer_of(part)
@@ -86,7 +96,7 @@ class _Text:
 
     def spread(self, part: str, by_value: Numbers) -> Numbers:
         by_place = np.full(self.size, BOUNDARY, np.int64)
-        by_place[self.places] = by_value[self.indexes[layer_of(part)]]
+        by_place[WINDOW:][self.places] = by_value[self.indexes[layer_of(part)]]
         return by_place
 
 
@@ -123,12 +133,13 @@ class FeatureEncoder:
         text = _Text(sentences, map(layer_of, parts))
         by_value = {}
         for part in parts:
-            values = text.values(part)
-            if part == NGRAMS:
-                values = list(chain.from_iterable(values))
+            values = chain.from_iterable(text.values(part)) if part == NGRAMS else text.values(part)
             if fit:
-                self.vocabularies[part] = numbered(values, BOUNDARY + 1)
-            by_value[part] = look_up(self.vocabularies[part], values)
+                distinct, indexes = distinct_values(values)
+                self.vocabularies[part] = numbered(distinct, BOUNDARY + 1)
+                by_value[part] = indexes + (BOUNDARY + 1)
+            else:
+                by_value[part] = look_up(self.vocabularies[part], list(values))
 
         in_context = [t for t in self.templates if not is_of_word(t)]
         by_place = {p: text.spread(p, by_value[p]) for p in {p for t in in_context for p, _ in t}}
@@ -154,12 +165,13 @@ class FeatureEncoder:
     ) -> Numbers:
         """Each token's value of a template, numbered from 1."""
         template = self.templates[index]
-        keys: Numbers = np.zeros(len(text.places), np.int64)
-        for part, offset in template:
-            keys = keys * (len(self.vocabularies[part]) + 2) + by_place[part][text.places + offset]
+        shifted = [by_place[part][WINDOW + offset :][text.places] for part, offset in template]
+        keys: Numbers = shifted[0]
+        for (part, _), values in zip(template[1:], shifted[1:], strict=True):
+            keys = keys * (len(self.vocabularies[part]) + 2) + values
         if len(template) == 1:
             return keys
-        distinct, inverse = np.unique(keys, return_inverse=True)
+        distinct, inverse = _unique(keys)
         if fit:
             self.conjunctions[index] = distinct
             return inverse + 1
@@ -187,6 +199,15 @@ class FeatureEncoder:
         with np.load(folder / "conjunctions.npz") as arrays:
             encoder.conjunctions = dict(zip(indexes, arrays.values(), strict=True))
         return encoder
+
+
+def _unique(keys: Numbers) -> tuple[Numbers, Numbers]:
+    """The sorted distinct keys, and each key's index among them."""
+    if keys.max(initial=0) >= len(keys):
+        return np.unique(keys, return_inverse=True)
+    # Conjunctions of shapes and POS have few possible keys, and so need no sort.
+    occurs = np.bincount(keys) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
 
 
 def _by_word(

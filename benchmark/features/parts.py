@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
 from benchmark.corpus.diacritics import TONE_MARKS, UNDER_MARKS, letters, strip_marks, strip_tones
-from benchmark.features.scripts import romanise, syllable
+from benchmark.features.scripts import Translation, romanise, syllable
 
 WORD = "word"
 AFFIX_LENGTHS = range(1, 6)
@@ -16,47 +18,66 @@ NGRAMS = "ngrams"
 _LONGEST_FOR_NGRAMS = 24
 _REPEATS = re.compile(r"(.)\1+", re.DOTALL)
 _COMBINING = re.compile("[^\\w\\x00-\u02ff]")
-_NOT_TONE_BEARING = re.compile(f"[^aeiou{TONE_MARKS}]")
+_NOT_TONE_BEARING = re.compile(f"[^aeiou{TONE_MARKS}]+")
 _MARKED_VOWEL = re.compile(f"[aeiou](?=[{TONE_MARKS}])")
-_NOT_UNDER_MARKED = re.compile(f".(?![{UNDER_MARKS}])", re.DOTALL)
+_UNDER_MARKED = re.compile(f".(?=[{UNDER_MARKS}])", re.DOTALL)
+_CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "x", "Nd": "9"}
 
 
-class _Classes(dict[int, str]):
-    """A `str.translate` table from a character to its class."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        category = unicodedata.category(character)
-        by_category = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "x", "Nd": "9"}
-        self[code] = "" if category[0] == "M" else by_category.get(category, character)
-        return self[code]
+def _class(character: str) -> str:
+    category = unicodedata.category(character)
+    return "" if category[0] == "M" else _CLASS_OF_CATEGORY.get(category, character)
 
 
-_CLASSES = _Classes()
+_CLASSES = Translation(_class)
 _VOWELS_AS_MID_TONE = str.maketrans("aeiou", "-----")
 
 
+@lru_cache(maxsize=4096)
 def _shape(classes: str) -> str:
     return _REPEATS.sub(lambda run: run[1], classes)
 
 
-def _letters(word: str) -> Sequence[str]:
-    # Without marks of its own, a string is already the sequence of its letters.
-    return letters(word) if _COMBINING.search(word) else word
-
-
-def _tones(decomposed: str) -> str:
-    bearers = _NOT_TONE_BEARING.sub("", decomposed)
+@lru_cache(maxsize=4096)
+def _tones(bearers: str) -> str:
     return _MARKED_VOWEL.sub("", bearers).translate(_VOWELS_AS_MID_TONE)
 
 
-def _affix(cut: slice) -> Callable[[Sequence[str]], str]:
-    return lambda word: word[cut] if isinstance(word, str) else "".join(word[cut])
+@lru_cache(maxsize=4096)
+def _length(classes: str) -> str:
+    return str(min(len(classes), 12))
 
 
-def _ngrams(word: str) -> list[str]:
+def _under_dots(decomposed: str) -> str:
+    return "" if decomposed.isascii() else "".join(_UNDER_MARKED.findall(decomposed))
+
+
+class _MarkedWord:
+    """Sliced as a string is, but by letters with their marks."""
+
+    def __init__(self, word: str) -> None:
+        self._letters = letters(word)
+
+    def __getitem__(self, cut: slice) -> str:
+        return "".join(self._letters[cut])
+
+
+def _letters(word: str) -> str | _MarkedWord:
+    # Without marks of its own, a string is already the sequence of its letters.
+    return word if word.isalpha() or not _COMBINING.search(word) else _MarkedWord(word)
+
+
+@cache
+def _ngram_cutter(length: int) -> Callable[[str], tuple[str, ...]]:
+    cuts = [slice(i, i + n) for n in (3, 4) for i in range(length - n + 1)]
+    if len(cuts) > 1:  # Of a single cut, it would give no tuple.
+        return itemgetter(*cuts)
+    return lambda inner: (inner,) if cuts else ()
+
+
+def _ngrams(word: str) -> tuple[str, ...]:
     inner = word[1:-1][:_LONGEST_FOR_NGRAMS]
-    return [inner[i : i + n] for n in (3, 4) for i in range(len(inner) - n + 1)]
+    return _ngram_cutter(len(inner))(inner)
 
 
 def _sound(index: int) -> Callable[[str], str]:
@@ -68,18 +89,19 @@ PARTS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "lower": (WORD, str.lower),
     "classes": (WORD, lambda word: word.translate(_CLASSES)),
     "shape": ("classes", _shape),
-    "outline": ("classes", lambda classes: classes[:5]),
-    "length": ("classes", lambda classes: str(min(len(classes), 12))),
+    "outline": ("classes", itemgetter(slice(5))),
+    "length": ("classes", _length),
     "toneless": ("lower", strip_tones),
     "bare": ("lower", strip_marks),
-    "decomposed": ("lower", lambda word: unicodedata.normalize("NFD", word)),
-    "tones": ("decomposed", _tones),
-    "under-dots": ("decomposed", lambda word: _NOT_UNDER_MARKED.sub("", word)),
+    "decomposed": ("lower", partial(unicodedata.normalize, "NFD")),
+    "tone-bearers": ("decomposed", partial(_NOT_TONE_BEARING.sub, "")),
+    "tones": ("tone-bearers", _tones),
+    "under-dots": ("decomposed", _under_dots),
     "roman": ("lower", romanise),
     "letters": ("roman", _letters),
     "plain": ("bare", romanise),
-    **{f"prefix{n}": ("letters", _affix(slice(n))) for n in AFFIX_LENGTHS},
-    **{f"suffix{n}": ("letters", _affix(slice(-n, None))) for n in AFFIX_LENGTHS},
+    **{f"prefix{n}": ("letters", itemgetter(slice(n))) for n in AFFIX_LENGTHS},
+    **{f"suffix{n}": ("letters", itemgetter(slice(-n, None))) for n in AFFIX_LENGTHS},
     NGRAMS: ("plain", _ngrams),
     # Unicode orders Chinese characters by radical, so neighbours often share one.
     "block": (WORD, lambda character: str(ord(character[0]) >> 6) if character else ""),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
 _YI = re.compile(r"YI SYLLABLE ([^AEIOUY]*|Y(?=[AEIOUY]))([AEIOUY]+)([TXP]?)(R?)(X?)$")
@@ -20,8 +21,20 @@ def syllable(character: str) -> tuple[str, str, str] | None:
     return None
 
 
+class Translation(dict[int, str]):
+    """A table for `str.translate`, which asks a function once about each character."""
+
+    def __init__(self, replacement: Callable[[str], str]) -> None:
+        self._replacement = replacement
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self._replacement(chr(code))
+        return self[code]
+
+
+_IN_LATIN = Translation(lambda character: "".join(syllable(character) or character))
+
+
 def romanise(word: str) -> str:
     """Spell syllables in Latin letters, and leave other characters as they are."""
-    if word.isascii() or max(word) < "\u1200":
-        return word
-    return "".join("".join(syllable(character) or character) for character in word)
+    return word if word.isascii() else word.translate(_IN_LATIN)

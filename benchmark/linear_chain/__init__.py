@@ -1,1 +1,1 @@
-"""The linear-chain kernel that every CRF runs on, its vector code, and its labels."""
+"""The linear-chain kernel that every CRF runs on, its vector code, labels and feature look-up."""

@@ -9,15 +9,13 @@ Jitted functions that call each other share this file: numba's cache checks only
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-import platformdirs
-from numba import config, njit
 from numpy.typing import ArrayLike, NDArray
 
 from benchmark.features.encoder import FeatureArrays
+from benchmark.linear_chain.compiling import entry, inner
 from benchmark.linear_chain.simd import (
     LANES,
     add,
@@ -34,29 +32,12 @@ from benchmark.linear_chain.simd import (
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _NEGLIGIBLE_SQUARED_GRADIENT = 1e-4
-
-
-def _compiled(function: _Function, **options: bool) -> _Function:
-    # Nothing here allocates, so reference counting (`_nrt`) would only cost time.
-    jit = njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)
-    return cast(_Function, jit(function))
-
-
-def _entry(function: _Function) -> _Function:
-    # Cached beside this file, the code would outlive an uninstall and shadow the next install.
-    chosen = config.CACHE_DIR
-    config.CACHE_DIR = chosen or str(platformdirs.user_cache_path("nerbench") / "kernel")
-    try:
-        return _compiled(function, cache=True)
-    finally:
-        config.CACHE_DIR = chosen
-
-
-def _inner(function: _Function) -> _Function:
-    return _compiled(function, no_cpython_wrapper=True)
+_CACHE_LINE = 16
+"""In float32 values."""
+_unsigned = np.uint64
+"""For an index that numba would otherwise test for a minus sign, at every use."""
 
 
 class Lattice(NamedTuple):
@@ -96,6 +77,14 @@ def padded(matrix: ArrayLike, labels: int, fill: float = 0.0) -> Floats:
     return result
 
 
+def zero_weights(rows: int, labels: int) -> Floats:
+    """They start on a cache line, so that fetching a row takes as few lines as it can."""
+    size = rows * width(labels)
+    memory = np.zeros(size + _CACHE_LINE, np.float32)
+    first = -(memory.ctypes.data // memory.itemsize) % _CACHE_LINE
+    return memory[first : first + size].reshape(rows, -1)
+
+
 def width(labels: int) -> int:
     return (labels // LANES + 1) * LANES
 
@@ -120,16 +109,25 @@ def _longest(lengths: ArrayLike) -> int:
 
 
 def marginals(
-    scores: Floats, lengths: ArrayLike, transitions: Floats, allowed: NDArray[np.bool_]
+    scores: Floats,
+    lengths: ArrayLike,
+    transitions: Floats,
+    allowed: NDArray[np.bool_],
+    *,
+    labels_only: bool = False,
 ) -> tuple[NDArray[np.float64], Floats, Floats]:
-    """Each sentence's log partition, and its sum's gradient by scores and by transitions."""
+    """Each sentence's log partition, and its sum's gradient by scores and by transitions.
+
+    The second is each label's probability. With `labels_only`, the others are not filled in.
+    """
     labels = len(allowed) - 1
     starts = starts_of(lengths)
     work = lattice(allowed, _longest(lengths))
     result = padded(scores, labels)
     log_partitions = np.zeros(len(starts) - 1)
     counts = np.zeros((labels + 1, labels + 1))
-    _all_marginals(result, starts, padded(transitions, labels), work, log_partitions, counts)
+    steps = padded(transitions, labels)
+    _all_marginals(result, starts, steps, work, log_partitions, counts, labels_only)
     return log_partitions, result[:, :labels], counts.astype(np.float32)
 
 
@@ -148,12 +146,56 @@ def best_paths(
 def feature_scores(features: FeatureArrays, weights: Floats) -> Floats:
     """For every token, the sum of its features' rows."""
     scores = np.empty((len(features.words), weights.shape[1]), np.float32)
-    by_word = np.empty((len(features.word_starts) - 1, weights.shape[1]), np.float32)
+    by_word = np.zeros((len(features.word_starts) - 1, weights.shape[1]), np.float32)
     _score_all(features, weights, by_word, scores)
     return scores
 
 
-@_inner
+@inner
+def _copy_row(result: Floats, at: int, rows: Floats, row: int) -> None:
+    for c in range(0, rows.shape[1], LANES):
+        store(result, at, c, load(rows, row, c))
+
+
+@inner
+def _three_columns(first: int, matrix: Floats) -> tuple[int, int, int]:
+    """A sum waits for its last addition, so three go side by side. The last may be repeated."""
+    last = matrix.shape[1] - LANES
+    return first, min(first + LANES, last), min(first + 2 * LANES, last)
+
+
+@inner
+def _add_rows(result: Floats, at: int, rows: Floats, chosen: NDArray[np.int32]) -> None:
+    """result[at] += rows[chosen].sum(axis=0)"""
+    for column in range(0, rows.shape[1], 3 * LANES):
+        a, b, c = _three_columns(column, rows)
+        x, y, z = load(result, at, a), load(result, at, b), load(result, at, c)
+        for row in chosen:
+            x = add(x, load(rows, row, a))
+            y = add(y, load(rows, row, b))
+            z = add(z, load(rows, row, c))
+        store(result, at, a, x)
+        store(result, at, b, y)
+        store(result, at, c, z)
+
+
+@inner
+def _weigh_rows(result: Floats, at: int, rows: Floats, factors: Floats, count: int) -> None:
+    """result[at] = factors[:count] @ rows[:count]"""
+    for column in range(0, rows.shape[1], 3 * LANES):
+        a, b, c = _three_columns(column, rows)
+        x = y = z = spread(0.0)
+        for row in range(count):
+            factor = spread(factors[row])
+            x = add(x, multiply(factor, load(rows, row, a)))
+            y = add(y, multiply(factor, load(rows, row, b)))
+            z = add(z, multiply(factor, load(rows, row, c)))
+        store(result, at, a, x)
+        store(result, at, b, y)
+        store(result, at, c, z)
+
+
+@inner
 def _prepare_transitions(transitions: Floats, work: Lattice) -> None:
     odds, odds_back = work.odds, work.odds_back
     for i in range(work.labels + 1):
@@ -163,10 +205,10 @@ def _prepare_transitions(transitions: Floats, work: Lattice) -> None:
             odds_back[j, i] = odds[i, j]
 
 
-@_inner
+@inner
 def _forward_backward(length: int, work: Lattice) -> float:
-    """Fill in marginals and transition counts. Returns the sum of the tokens' best scores."""
-    labels, padding, _, odds, odds_back, counts, scores, forward, backward, scale = work
+    """Fill in marginals. Returns the sum of the tokens' best scores."""
+    labels, padding, _, odds, odds_back, _, scores, forward, backward, scale = work
     columns = scores.shape[1]
     zero = spread(0.0)
     shift = 0.0
@@ -186,12 +228,10 @@ def _forward_backward(length: int, work: Lattice) -> float:
     forward[0, labels] = scores[length, labels] = 1
 
     for t in range(length + 1):
+        _weigh_rows(forward, t + 1, odds, forward[t], labels + 1)
         mass = zero
         for c in range(0, columns, LANES):
-            arriving = zero
-            for i in range(labels + 1):
-                arriving = add(arriving, multiply(spread(forward[t, i]), load(odds, i, c)))
-            arriving = multiply(arriving, load(scores, t, c))
+            arriving = multiply(load(forward, t + 1, c), load(scores, t, c))
             store(forward, t + 1, c, arriving)
             mass = add(mass, arriving)
         scale[t] = np.float32(1) / total(mass)
@@ -202,23 +242,25 @@ def _forward_backward(length: int, work: Lattice) -> float:
     for c in range(0, columns, LANES):
         store(backward, length, c, multiply(load(scores, length, c), spread(scale[length])))
     for t in range(length - 1, -1, -1):
+        _weigh_rows(backward, t, odds_back, backward[t + 1], labels + 1)
         for c in range(0, columns, LANES):
-            leaving = zero
-            for j in range(labels + 1):
-                leaving = add(leaving, multiply(spread(backward[t + 1, j]), load(odds_back, j, c)))
+            leaving = load(backward, t, c)
             store(backward, t, c, multiply(multiply(leaving, load(scores, t, c)), spread(scale[t])))
             store(scores, t, c, multiply(leaving, load(forward, t + 1, c)))
-
-    for i in range(labels + 1):
-        for c in range(0, columns, LANES):
-            pairs = zero
-            for t in range(length + 1):
-                pairs = add(pairs, multiply(spread(forward[t, i]), load(backward, t, c)))
-            store(counts, i, c, multiply(pairs, load(odds, i, c)))
     return shift
 
 
-@_entry
+@inner
+def _count_transitions(length: int, work: Lattice) -> None:
+    """Fill in how often each is expected, after `_forward_backward`."""
+    counts = work.transition_counts
+    for i in range(work.labels + 1):
+        _weigh_rows(counts, i, work.backward, work.forward[:, i], length + 1)
+        for c in range(0, counts.shape[1], LANES):
+            store(counts, i, c, multiply(load(counts, i, c), load(work.odds, i, c)))
+
+
+@entry
 def _all_marginals(
     scores: Floats,
     starts: Integers,
@@ -226,6 +268,7 @@ def _all_marginals(
     work: Lattice,
     log_partitions: NDArray[np.float64],
     counts: NDArray[np.float64],
+    labels_only: bool,
 ) -> None:
     _prepare_transitions(transitions, work)
     for s in range(len(starts) - 1):
@@ -233,20 +276,21 @@ def _all_marginals(
         if length == 0:
             continue
         for t in range(length):
-            for c in range(0, scores.shape[1], LANES):
-                store(work.scores, t, c, load(scores, first + t, c))
+            _copy_row(work.scores, t, scores, first + t)
         log_partitions[s] = _forward_backward(length, work)
+        for t in range(length):
+            _copy_row(scores, first + t, work.scores, t)
+        if labels_only:
+            continue
         for t in range(length + 1):
             log_partitions[s] -= math.log(work.scale[t])
-        for t in range(length):
-            for c in range(0, scores.shape[1], LANES):
-                store(scores, first + t, c, load(work.scores, t, c))
+        _count_transitions(length, work)
         for i in range(work.labels + 1):
             for j in range(work.labels + 1):
                 counts[i, j] += work.transition_counts[i, j]
 
 
-@_entry
+@entry
 def _viterbi(scores: Floats, starts: Integers, steps: Floats, best: Floats, path: Integers) -> None:
     labels = len(steps) - 1
     for s in range(len(starts) - 1):
@@ -276,23 +320,17 @@ def _viterbi(scores: Floats, starts: Integers, steps: Floats, best: Floats, path
             path[first + t] = following = choice
 
 
-@_entry
+@entry
 def _score_all(features: FeatureArrays, weights: Floats, by_word: Floats, scores: Floats) -> None:
     for word in range(len(by_word)):
-        for c in range(0, weights.shape[1], LANES):
-            score = spread(0.0)
-            for k in range(features.word_starts[word], features.word_starts[word + 1]):
-                score = add(score, load(weights, features.word_features[k], c))
-            store(by_word, word, c, score)
+        first, end = features.word_starts[word], features.word_starts[word + 1]
+        _add_rows(by_word, word, weights, features.word_features[first:end])
     for t in range(len(scores)):
-        for c in range(0, weights.shape[1], LANES):
-            score = load(by_word, features.words[t], c)
-            for k in range(features.context.shape[1]):
-                score = add(score, load(weights, features.context[t, k], c))
-            store(scores, t, c, score)
+        _copy_row(scores, t, by_word, features.words[t])
+        _add_rows(scores, t, weights, features.context[t])
 
 
-@_inner
+@inner
 def _descend(learner: Learner, row: Any, gradient: Floats, at: int, size: float, step: int) -> None:
     learner.squares[row] += size
     rate = -learner.rate / math.sqrt(learner.squares[row])
@@ -302,7 +340,7 @@ def _descend(learner: Learner, row: Any, gradient: Floats, at: int, size: float,
         store(learner.lag, row, c, add(load(learner.lag, row, c), multiply(change, spread(step))))
 
 
-@_inner
+@inner
 def _squared_norm(matrix: Floats, row: int) -> float:
     squares = spread(0.0)
     for c in range(0, matrix.shape[1], LANES):
@@ -310,7 +348,27 @@ def _squared_norm(matrix: Floats, row: int) -> float:
     return total(squares)  # type: ignore[no-any-return]
 
 
-@_entry
+@inner
+def _drop_features(
+    features: FeatureArrays, token: int, noise: NDArray[np.uint8], at: int, learner: Learner, t: int
+) -> int:
+    """Put the features that dropout leaves into row t of `active`, and count them."""
+    bar = learner.dropout
+    lexical_bar = 256 if noise[at] < learner.lexical_dropout else bar
+    word, kept = features.words[token], 0
+    first, end = features.word_starts[word], features.word_starts[word + 1]
+    for k in range(_unsigned(first), _unsigned(end)):
+        at += 1
+        learner.active[t, _unsigned(kept)] = features.word_features[k]
+        kept += noise[_unsigned(at)] >= (lexical_bar if features.word_lexical[k] else bar)
+    for k in range(features.context.shape[1]):
+        at += 1
+        learner.active[t, _unsigned(kept)] = features.context[token, k]
+        kept += noise[_unsigned(at)] >= (lexical_bar if features.context_lexical[k] else bar)
+    return kept
+
+
+@entry
 def train_epoch(
     features: FeatureArrays,
     gold: Integers,
@@ -330,32 +388,18 @@ def train_epoch(
     for s in order:
         first, length = starts[s], starts[s + 1] - starts[s]
         for t in range(length):
-            token = first + t
-            at = noise_starts[token]
-            lexical_bar = 256 if noise[at] < learner.lexical_dropout else 0
-            kept = 0
-            word = features.words[token]
-            for k in range(features.word_starts[word], features.word_starts[word + 1]):
-                at += 1
-                active[t, kept] = features.word_features[k]
-                kept += noise[at] >= learner.dropout + lexical_bar * features.word_lexical[k]
-            for k in range(features.context.shape[1]):
-                at += 1
-                active[t, kept] = features.context[token, k]
-                kept += noise[at] >= learner.dropout + lexical_bar * features.context_lexical[k]
+            kept = _drop_features(features, first + t, noise, noise_starts[first + t], learner, t)
             learner.active_counts[t] = kept
             for k in range(kept):
                 prefetch(learner.weights, active[t, k], 0)
                 prefetch(learner.weights, active[t, k], scores.shape[1] - 1)
         for t in range(length):
-            for c in range(0, scores.shape[1], LANES):
-                score = load(learner.offsets, first + t, c)
-                for k in range(learner.active_counts[t]):
-                    score = add(score, load(learner.weights, active[t, k], c))
-                store(scores, t, c, score)
+            _copy_row(scores, t, learner.offsets, first + t)
+            _add_rows(scores, t, learner.weights, active[t, : learner.active_counts[t]])
 
         _prepare_transitions(learner.weights, work)
         _forward_backward(length, work)
+        _count_transitions(length, work)
 
         previous = work.labels
         for t in range(length):

@@ -1,14 +1,17 @@
 """Spans as BIOES label numbers, for the models that run on the kernel."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.corpus.schemes import OUTSIDE, ScoredSpans, decode, encode, parse_tag, scored_spans
+from benchmark.corpus.schemes import OUTSIDE, ScoredSpans, encode, parse_tag, shared_span
 from benchmark.corpus.types import Sentence, Span
 from benchmark.linear_chain import kernel
+
+_Item = TypeVar("_Item")
 
 
 class SpanLabels:
@@ -19,6 +22,9 @@ class SpanLabels:
         self.names = [OUTSIDE] + [f"{role}-{kind}" for kind in self.types for role in "BIES"]
         # The sentence boundary, last in the kernel's matrix, joins labels as `O` does.
         states = [parse_tag(name) for name in [*self.names, OUTSIDE]]
+        self._opens = np.array([role in "BS" for role, _ in states])
+        self._closes = np.array([role in "ES" for role, _ in states])
+        self._kinds = [kind for _, kind in states]
         self.allowed = np.array(
             [
                 [
@@ -35,29 +41,48 @@ class SpanLabels:
     def encode(self, sentences: Iterable[Sentence]) -> NDArray[np.int64]:
         """The labels of all tokens, end to end."""
         numbers = {name: number for number, name in enumerate(self.names)}
-        tags = [tag for s in sentences for tag in encode(s.spans, len(s), "BIOES")]
-        return np.fromiter(map(numbers.__getitem__, tags), np.int64, len(tags))
+        tags = chain.from_iterable([encode(s.spans, len(s), "BIOES") for s in sentences])
+        return np.fromiter(map(numbers.__getitem__, tags), np.int64)
 
     def best_spans(
         self, scores: kernel.Floats, lengths: Sequence[int], transitions: kernel.Floats
     ) -> list[tuple[Span, ...]]:
         path = kernel.best_paths(scores, lengths, transitions, self.allowed)
-        return [decode(tags, "BIOES") for tags in names_by_sentence(self.names, path, lengths)]
+        spans, _, counts = self._spans(path, lengths)
+        return list(map(tuple, _pieces(spans, counts)))
 
     def confident_spans(
         self, scores: kernel.Floats, lengths: Sequence[int], transitions: kernel.Floats
     ) -> list[ScoredSpans]:
         """The best spans, each with the lowest marginal probability among its labels."""
         path = kernel.best_paths(scores, lengths, transitions, self.allowed)
-        marginals = kernel.marginals(scores, lengths, transitions, self.allowed)[1]
-        chosen = marginals[np.arange(len(path)), path].clip(max=1).tolist()
-        bounds = pairwise(accumulate(lengths, initial=0))
-        tagged = zip(names_by_sentence(self.names, path, lengths), bounds, strict=True)
-        return [scored_spans(tags, chosen[first:end], "BIOES") for tags, (first, end) in tagged]
+        marginals = kernel.marginals(scores, lengths, transitions, self.allowed, labels_only=True)[
+            1
+        ]
+        spans, firsts, counts = self._spans(path, lengths)
+        inside = np.flatnonzero(path)
+        chosen = marginals[inside, path[inside]].clip(max=1)
+        lowest = np.minimum.reduceat(chosen, inside.searchsorted(firsts)).tolist()
+        return _pieces(list(zip(spans, lowest, strict=True)), counts)
+
+    def _spans(
+        self, path: kernel.Integers, lengths: Sequence[int]
+    ) -> tuple[list[Span], kernel.Integers, list[int]]:
+        """An allowed path's spans, their first tokens in it, and each sentence's count of them."""
+        firsts, lasts = np.flatnonzero(self._opens[path]), np.flatnonzero(self._closes[path])
+        starts = kernel.starts_of(lengths)
+        counts = np.diff(firsts.searchsorted(starts))
+        before = starts[:-1].repeat(counts)
+        kinds = [self._kinds[label] for label in path[firsts].tolist()]
+        spans = map(shared_span, (firsts - before).tolist(), (lasts + 1 - before).tolist(), kinds)
+        return list(spans), firsts, counts.tolist()
 
 
 def names_by_sentence(
     names: Sequence[str], path: NDArray[np.int64], lengths: Sequence[int]
 ) -> list[tuple[str, ...]]:
-    flat = np.array(names, object)[path].tolist()
-    return [tuple(flat[a:b]) for a, b in pairwise(accumulate(lengths, initial=0))]
+    return list(map(tuple, _pieces(np.array(names, object)[path].tolist(), lengths)))
+
+
+def _pieces(items: list[_Item], sizes: Sequence[int]) -> list[list[_Item]]:
+    return [items[first:end] for first, end in pairwise(accumulate(sizes, initial=0))]

@@ -1,7 +1,8 @@
 """A feature-based linear-chain CRF over plain label numbers, trained by averaged AdaGrad."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,16 +13,15 @@ from numpy.typing import NDArray
 from benchmark.corpus.types import Sentence
 from benchmark.features.encoder import UNSEEN, FeatureEncoder
 from benchmark.features.groups import Template
-from benchmark.features.small_batches import SmallBatchEncoder
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
+from benchmark.linear_chain.look_up import FeatureLookUp
 from benchmark.problems import BenchError
 
 _INITIAL_SQUARES = 0.5
 _ALWAYS_FITS_BYTES = 1 << 30
 _NOISE_BYTES = 1 << 16
 _SENTENCES_BETWEEN_REPORTS = 5000
-_SMALL_BATCH_TOKENS = 500
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,12 @@ class Chain:
 
     def scores(self, sentences: Sequence[Sentence]) -> Floats:
         """A row per token and a column per label."""
-        is_small = sum(map(len, sentences)) <= _SMALL_BATCH_TOKENS
-        features = (self._small_batches if is_small else self.encoder).encode(sentences)
+        features = self._look_up.encode(sentences)
         return kernel.feature_scores(features, self.weights)[:, : len(self.transitions) - 1]
 
     @cached_property
-    def _small_batches(self) -> SmallBatchEncoder:
-        return SmallBatchEncoder(self.encoder)
+    def _look_up(self) -> FeatureLookUp:
+        return FeatureLookUp(self.encoder)
 
     def save(self, folder: Path, names: Sequence[str]) -> None:
         """Write the chain, and the `names` of its labels, which `load` gives back."""
@@ -63,7 +62,7 @@ class Chain:
         with np.load(folder / "weights.npz") as arrays:
             transitions = arrays["transitions"]
             labels = len(transitions) - 1
-            weights = np.zeros((len(encoder), kernel.width(labels)), np.float32)
+            weights = kernel.zero_weights(len(encoder), labels)
             weights[arrays["rows"], :labels] = arrays["weights"]
         names = json.loads((folder / "names.json").read_text("utf-8"))
         return cls(encoder, weights, transitions), names
@@ -77,18 +76,32 @@ def warm_up() -> None:
     train_chain(*arguments, np.ones((2, 2), bool), one, ChainSettings(1, 1, 0, 0))
 
 
+def _too_large(needs: str) -> BenchError:
+    return BenchError(
+        f"The CRF needs {needs}. Merge entity types with --map, or use fewer features."
+    )
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Under a cap such as `ulimit -v`, memory runs out while the machine still has some free."""
+    try:
+        yield
+    except MemoryError:
+        raise _too_large("more memory than this process may have") from None
+
+
 def _check_memory(features: int, labels: int) -> None:
     needed = 2 * features * labels * np.float32().nbytes
     if needed > _ALWAYS_FITS_BYTES:
         import psutil
 
         if needed > psutil.virtual_memory().available:
-            raise BenchError(
-                f"The CRF needs {needed / 1e9:.0f} GB for {features:,} features, and this machine "
-                "has less free. Merge entity types with --map, or use fewer features."
-            )
+            size = f"{needed / 1e9:.0f} GB for {features:,} features"
+            raise _too_large(f"{size}, and this machine has less free")
 
 
+@within_memory()
 def train_chain(
     sentences: Sequence[Sentence],
     gold: NDArray[np.int64],
@@ -109,11 +122,10 @@ def train_chain(
     features = encoder.encode(sentences, fit=True)
     lengths = [len(sentence) for sentence in sentences]
     most_features = int(np.diff(features.word_starts).max()) + features.context.shape[1]
-    shape = (len(encoder), kernel.width(labels))
-    _check_memory(*shape)
+    _check_memory(len(encoder), kernel.width(labels))
     learner = kernel.Learner(
-        weights=np.zeros(shape, np.float32),
-        lag=np.zeros(shape, np.float32),
+        weights=kernel.zero_weights(len(encoder), labels),
+        lag=kernel.zero_weights(len(encoder), labels),
         squares=np.full(len(encoder), _INITIAL_SQUARES, np.float32),
         offsets=kernel.padded(offsets, labels),
         rate=float(settings.rate),

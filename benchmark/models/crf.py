@@ -9,7 +9,7 @@ from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.features.groups import templates_for
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.chain import Chain, ChainSettings, train_chain, warm_up
+from benchmark.models.chain import Chain, ChainSettings, train_chain, warm_up, within_memory
 from benchmark.models.protocol import Context, LabelScores
 from benchmark.models.unmarked import Spellings
 
@@ -33,6 +33,7 @@ class FeatureCRF:
         self.missed_cost = missed_cost
         self.unmarked = unmarked
 
+    @within_memory()
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
         self.labels = SpanLabels(entity_types(train))
         costs = np.full((len(self.labels),) * 2, self.wrong_cost, np.float32)
@@ -73,6 +74,7 @@ class FeatureCRF:
             self.labels.names, self._scores(sentences) / 2, self.chain.transitions / 2
         )
 
+    @within_memory()
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
         lengths = [len(sentence) for sentence in sentences]
         return self.labels.best_spans(self._scores(sentences), lengths, self.chain.transitions)

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,7 @@ from benchmark.features import groups
 from benchmark.features.encoder import UNSEEN, FeatureEncoder
 from benchmark.features.parts import NGRAMS, PARTS, WordParts
 from benchmark.features.scripts import syllable
-from benchmark.features.small_batches import SmallBatchEncoder
+from benchmark.linear_chain import look_up
 
 WITH_POS = Sentence(("a",), pos=("X",))
 
@@ -48,7 +49,7 @@ def test_syllables_come_from_unicode_names():
 @given(st.text(max_size=6))
 def test_every_part_takes_any_token(token):
     parts = WordParts([token])
-    assert all(isinstance(parts[name][0], str | list) for name in PARTS)
+    assert all(isinstance(parts[name][0], str | tuple) for name in PARTS if name != "letters")
 
 
 @pytest.mark.parametrize("unit", ["token", "character"])
@@ -113,12 +114,26 @@ def in_order(arrays):
 
 @pytest.mark.parametrize("group", ["CF", "WEF", "word"])
 @given(st.lists(SENTENCES, min_size=1, max_size=3), st.lists(SENTENCES, max_size=3))
-def test_a_small_batch_gets_the_same_features_in_the_same_order(group, train, test):
+def test_a_look_up_gives_the_same_features_in_the_same_order(group, train, test):
     """The order decides how a sum is rounded."""
     if group == "CF":
         train, test = ([replace(s, hints={"x": s.pos[::-1]}) for s in one] for one in (train, test))
     encoder = FeatureEncoder(groups.templates_for(group, "token", train[0]), first=7)
     encoder.encode(train, fit=True)
-    small = SmallBatchEncoder(encoder)
+    remembering = look_up.FeatureLookUp(encoder)
     for batch in (test, [*train, Sentence(()), *test]):
-        assert list(in_order(small.encode(batch))) == list(in_order(encoder.encode(batch)))
+        assert list(in_order(remembering.encode(batch))) == list(in_order(encoder.encode(batch)))
+
+
+def test_a_look_up_is_right_for_more_words_than_it_remembers(monkeypatch):
+    monkeypatch.setattr(look_up, "_MOST_REMEMBERED", 50)
+    monkeypatch.setattr(look_up, "_WORDS_AT_ONCE", 7)
+    chance = random.Random(0)
+    words = ["".join(chance.choices("abẹ́Ì9", k=chance.randint(1, 7))) for _ in range(400)]
+    sentences = [Sentence(tuple(chance.choices(words, k=9))) for _ in range(400)]
+    encoder = FeatureEncoder(groups.templates_for("CF", "token", sentences[0]))
+    encoder.encode(sentences[:200], fit=True)
+    remembering = look_up.FeatureLookUp(encoder)
+    for first in range(0, 400, 40):
+        batch = sentences[first : first + 40]
+        assert list(in_order(remembering.encode(batch))) == list(in_order(encoder.encode(batch)))

@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
+from benchmark.corpus.schemes import scored_spans
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.confidence import without_scores
 
 
 @st.composite
@@ -74,3 +76,30 @@ def test_best_spans_never_need_repair(seed):
     found = labels.best_spans(scores, [1, 0, 4, 7], transitions)
     assert len(found) == 4
     assert not any(span.repaired for spans in found for span in spans)
+
+
+@given(st.integers(0, 10**6), st.lists(st.integers(0, 6), max_size=4), st.integers(1, 9))
+def test_spans_and_confidences_are_those_of_the_best_tags(seed, lengths, types):
+    labels, random = SpanLabels("ABCDEFGHI"[:types]), np.random.default_rng(seed)
+    scores = random.normal(0, 3, (sum(lengths), len(labels))).astype(np.float32)
+    problem = scores, lengths, random.normal(0, 1, labels.allowed.shape).astype(np.float32)
+    path = kernel.best_paths(*problem, labels.allowed)
+    chances = kernel.marginals(*problem, labels.allowed)[1][range(len(path)), path].clip(max=1)
+    expected = [
+        scored_spans([labels.names[label] for label in path[a:b]], chances[a:b], "BIOES")
+        for a, b in pairwise(kernel.starts_of(lengths))
+    ]
+    assert labels.confident_spans(*problem) == expected
+    assert labels.best_spans(*problem) == without_scores(expected)
+
+
+@pytest.mark.parametrize("labels", [15, 17, 24, 33, 50])
+def test_marginals_of_two_tokens_are_right_for_many_labels(labels):
+    random = np.random.default_rng(0)
+    scores = random.normal(0, 1, (2, labels)).astype(np.float32)
+    steps = random.normal(0, 1, (labels + 1,) * 2).astype(np.float32)
+    pairs = (steps[-1, :-1] + scores[0])[:, None] + steps[:-1, :-1] + scores[1] + steps[:-1, -1]
+    chances = np.exp(pairs - logsumexp(pairs))
+    _, marginals, counts = kernel.marginals(scores, [2], steps, np.ones(steps.shape, bool))
+    np.testing.assert_allclose(marginals, [chances.sum(axis=1), chances.sum(axis=0)], atol=1e-5)
+    np.testing.assert_allclose(counts[:-1, :-1], chances, atol=1e-5)
