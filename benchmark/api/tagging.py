@@ -64,7 +64,10 @@ class Tagged:
     """For a sentence of prose, its offset in the string or file."""
 
     def as_dict(self) -> dict[str, Any]:
-        entities = [entity._asdict() for entity in self.entities]
+        entities = [
+            {"start": start, "end": end, "type": kind, "text": text, "confidence": confidence}
+            for start, end, kind, text, confidence in self.entities
+        ]
         start = {} if self.start is None else {"start": self.start}
         return {"line": self.line, **start, "text": self.text, "entities": entities}
 
@@ -95,6 +98,10 @@ class Tagger:
 
     def tag(self, text: Text, **options: Unpack[TextOptions]) -> Iterator[Tagged]:
         """As `benchmark.tag`, without loading the model again."""
+        return (line for batch in self._batches(text, **options) for line in batch)
+
+    def _batches(self, text: Text, **options: Unpack[TextOptions]) -> Iterator[list[Tagged]]:
+        """The sentences that were read together are tagged together."""
         check_values(options, _TEXT_OPTIONS, "option")
         kind = options.get("input") or "text"
         if text is None or isinstance(text, Path):
@@ -103,7 +110,7 @@ class Tagger:
             texts = [text] if isinstance(text, str) else text
             _refuse_file_names(texts)
             batches = split_texts(texts, self._tokenizer, kind)
-        return (line for batch in batches for line in self._tagged(batch))
+        return (list(self._tagged(batch)) for batch in batches)
 
     def _tagged(self, batch: list[Untagged]) -> Iterator[Tagged]:
         if not self._close.alive:
@@ -124,12 +131,15 @@ class Tagger:
         """None if the span holds nothing but separators."""
         assert sentence.offsets is not None
         start, end = sentence.offsets[span.start][0], sentence.offsets[span.end - 1][1]
-        if separators := self._tokenizer.separators:
-            start = end - len(text[start:end].lstrip(separators + " "))
-            end = start + len(text[start:end].rstrip(separators + " "))
-        if start == end:
+        name, separators = text[start:end], self._tokenizer.separators
+        if separators and name.strip(separators + " ") != name:
+            start = end - len(name.lstrip(separators + " "))
+            name = name.strip(separators + " ")
+        if not name:
             return None
-        return Entity(start, end, span.type, text[start:end], confidence and round(confidence, 4))
+        return Entity(
+            start, start + len(name), span.type, name, confidence and round(confidence, 4)
+        )
 
 
 def _refuse_file_names(texts: Iterable[str]) -> None:
@@ -156,16 +166,25 @@ def load(model: SavedModel, **options: Unpack[LoadingOptions]) -> Tagger:
 def tag(model: SavedModel, text: Text, **options: Unpack[TaggingOptions]) -> Iterator[Tagged]:
     """Tag text with a saved model, a batch at a time.
 
+    Example: bench tag model news.txt --input prose --format jsonl
+
     A string, or each of several, is tagged as a whole. A `Path`, or None for standard input, is
     tagged line by line. With `input="prose"`, either is cut into sentences.
     """
-    tagger = load(
-        model, device=Options(options)["device"], trust_code=options.get("trust_code", False)
-    )
-    tagged = tagger.tag(text, input=options.get("input", "text"), encoding=options.get("encoding"))
+    return (line for batch in tag_in_batches(model, text, options) for line in batch)
 
-    def lines() -> Iterator[Tagged]:
+
+def tag_in_batches(
+    model: str | Path, text: Text, options: TaggingOptions
+) -> Iterator[list[Tagged]]:
+    """Loads the model now, and closes it after the last batch."""
+    device, trust_code = Options(options)["device"], options.get("trust_code", False)
+    tagger = load(model, device=device, trust_code=trust_code)
+    kind, encoding = options.get("input", "text"), options.get("encoding")
+    tagged = tagger._batches(text, input=kind, encoding=encoding)
+
+    def batches() -> Iterator[list[Tagged]]:
         with tagger:
             yield from tagged
 
-    return lines()
+    return batches()

@@ -1,14 +1,14 @@
-"""`bench tag`, which prints each sentence as it comes."""
+"""`bench tag`, which prints each batch of sentences as it comes."""
 
 import json as json_module
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
 
 from benchmark.api import tagging
 from benchmark.corpus.writers import json_line, render
 from benchmark.parameters import Option, command
-from benchmark.reports.terminal import show_tagged
 
 Format = Literal["view", "jsonl", "conll"]
 
@@ -21,20 +21,33 @@ def tag(
     json: Annotated[bool, Option("Print one JSON object.")] = False,
     **options: Unpack[tagging.TaggingOptions],
 ) -> None:
-    """Tag text with a saved model."""
-    lines = tagging.tag(model, None if file == "-" else Path(file), **options)
+    """Tag text with a saved model.
+
+    Example: bench tag model news.txt --input prose --format jsonl
+    """
+    text = None if file == "-" else Path(file)
+    batches = tagging.tag_in_batches(model, text, options)
     if json:
         sys.stdout.write('{"sentences": [')
-        for index, line in enumerate(lines):
-            separator = ", " if index else ""
-            sys.stdout.write(separator + json_module.dumps(line.as_dict(), ensure_ascii=False))
+        for index, batch in enumerate(filter(None, batches)):
+            listed = json_module.dumps([line.as_dict() for line in batch], ensure_ascii=False)
+            sys.stdout.write((", " if index else "") + listed[1:-1])
         sys.stdout.write("]}\n")
     elif format == "view":
-        show_tagged(map(_on_one_line, lines))
-    elif format == "jsonl":
-        sys.stdout.writelines(json_line(line.as_dict()) for line in lines)
+        from benchmark.reports.terminal import show_tagged
+
+        show_tagged(map(_on_one_line, chain.from_iterable(batches)))
     else:
-        sys.stdout.writelines(render([line.sentence], "conll") for line in lines)
+        written = _as_jsonl if format == "jsonl" else _as_conll
+        sys.stdout.writelines("".join(map(written, batch)) for batch in batches)
+
+
+def _as_jsonl(line: tagging.Tagged) -> str:
+    return json_line(line.as_dict())
+
+
+def _as_conll(line: tagging.Tagged) -> str:
+    return render([line.sentence], "conll")
 
 
 def _on_one_line(line: tagging.Tagged) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """Raw text to tokens that remember where they stood."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 from benchmark.corpus.types import Sentence, Unit
@@ -43,7 +44,34 @@ def token_offsets(text: str, unit: Unit, cuts: Iterable[int] = ()) -> Offsets:
 
 def sentence_at(text: str, offsets: Offsets, line: int = 0) -> Sentence:
     tokens = [text[start:end] for start, end in offsets]
-    return Sentence(tuple(map(nfc, tokens)), offsets=offsets, line=line)
+    if not unicodedata.is_normalized("NFC", text):  # Otherwise so is every piece of it.
+        tokens = list(map(nfc, tokens))
+    return Sentence(tuple(tokens), offsets=offsets, line=line)
+
+
+class _SpacedOffsets(Sequence[tuple[int, int]]):
+    """Of tokens with one space between them. Few are ever asked for, so none is made before."""
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self._indexes = range(len(tokens))
+        self._letters_before = list(accumulate(map(len, tokens), initial=0))
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __getitem__(self, index: Any) -> Any:
+        at = self._indexes[index]
+        if isinstance(at, range):
+            return tuple(map(self.__getitem__, at))
+        return self._letters_before[at] + at, self._letters_before[at + 1] + at
+
+
+def split_at_spaces(text: str, line: int = 0) -> Sentence:
+    """Text that is already cut into tokens, with spaces or tabs between them."""
+    tokens = tuple(text.split(" "))
+    if "" in tokens or "\t" in text or not unicodedata.is_normalized("NFC", text):
+        return sentence_at(text, tuple(map(re.Match.span, re.finditer(r"[^ \t]+", text))), line)
+    return Sentence(tokens, offsets=_SpacedOffsets(tokens), line=line)
 
 
 def tokenize(text: str, unit: Unit) -> Sentence:

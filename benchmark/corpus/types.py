@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -59,7 +59,7 @@ class Sentence:
     """The document, when documents must stay on one side of a split."""
     line: int = field(default=0, compare=False, repr=False)
     """Where the sentence starts in its file, or 0."""
-    offsets: tuple[tuple[int, int], ...] | None = field(default=None, compare=False, repr=False)
+    offsets: Sequence[tuple[int, int]] | None = field(default=None, compare=False, repr=False)
     """Each token's characters in the raw text that it was cut from, before NFC."""
     vectors: tuple[Vectors, ...] = field(default=(), compare=False, repr=False)
     unmarked_pos: tuple[str, ...] | None = field(default=None, compare=False, repr=False)

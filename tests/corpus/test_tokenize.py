@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark.corpus.formats import stream_untagged
-from benchmark.corpus.tokenize import Tokenizer, token_offsets, tokenize
+from benchmark.corpus.tokenize import Tokenizer, split_at_spaces, token_offsets, tokenize
 from support import ROOT
 
 
@@ -33,6 +33,14 @@ def test_offsets_cover_all_but_the_spaces(text, unit):
     pieces = [text[start:end] for start, end in sentence.offsets]
     assert "".join(pieces) == "".join(text.split())
     assert [unicodedata.normalize("NFC", piece) for piece in pieces] == list(sentence.tokens)
+
+
+@given(st.text("ab \t\u00a0\u0301é"))
+def test_spaced_tokens_know_where_they_stand(text):
+    sentence, matches = split_at_spaces(text), list(re.finditer(r"[^ \t]+", text))
+    assert list(sentence.offsets) == [match.span() for match in matches]
+    assert sentence.offsets[-2:] == tuple(match.span() for match in matches[-2:])
+    assert list(sentence.tokens) == [unicodedata.normalize("NFC", match[0]) for match in matches]
 
 
 def test_no_token_crosses_a_cut():

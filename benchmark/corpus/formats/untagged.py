@@ -12,11 +12,11 @@ from benchmark.corpus.formats.body import DOCSTART
 from benchmark.corpus.formats.delimited import split_line
 from benchmark.corpus.formats.text import STDIN, line_batches, read_pieces
 from benchmark.corpus.tokenize import (
-    Offsets,
     Tokenizer,
     join_tokens,
     nfc,
     sentence_at,
+    split_at_spaces,
     token_offsets,
 )
 from benchmark.corpus.types import Sentence, Unit
@@ -24,12 +24,9 @@ from benchmark.corpus.types import Sentence, Unit
 Input = Literal["text", "prose", "tokens", "conll"]
 
 _BATCH_SENTENCES = 2000
-_TOKEN = re.compile(r"[^ \t]+")
 _COMMENT = re.compile(r"# +(?:[\w. ]+=|newdoc|newpar)")
 
 _T = TypeVar("_T")
-_Cut = tuple[int, str, Offsets]
-"""A line's number, a text and its tokens."""
 
 
 class Untagged(NamedTuple):
@@ -92,27 +89,29 @@ def _batches(items: Iterator[_T]) -> Iterator[list[_T]]:
     return iter(lambda: list(islice(items, _BATCH_SENTENCES)), [])
 
 
-def _cut(lines: Iterable[tuple[int, str]], tokenizer: Tokenizer, kind: Input) -> Iterator[_Cut]:
+def _cut(lines: Iterable[tuple[int, str]], tokenizer: Tokenizer, kind: Input) -> Iterator[Untagged]:
     """Blank lines yield nothing."""
-    texts = {line: text for line, text in lines if text.strip()}
+    by_line = {line: text for line, text in lines if text.strip()}
+    texts = list(by_line.values())
     if kind == "text":
-        found = tokenizer.offsets(list(texts.values()))
+        sentences = map(sentence_at, texts, tokenizer.offsets(texts), by_line)
     elif tokenizer.unit == "token":
-        found = [tuple(map(re.Match.span, _TOKEN.finditer(text))) for text in texts.values()]
+        sentences = map(split_at_spaces, texts, by_line)
     else:
-        found = [token_offsets(text, "character") for text in texts.values()]
-    return zip(texts, texts.values(), found, strict=True)
+        offsets = (token_offsets(text, "character") for text in texts)
+        sentences = map(sentence_at, texts, offsets, by_line)
+    return map(Untagged, texts, sentences)
 
 
-def _checked(found: Iterable[_Cut], kind: Input, name: object) -> list[Untagged]:
-    batch = []
-    for line, text, offsets in found:
-        if len(offsets) > (most := limits.SENTENCE_TOKENS):
+def _checked(found: Iterable[Untagged], kind: Input, name: object) -> list[Untagged]:
+    batch = list(found)
+    for _, sentence, _ in batch:
+        if len(sentence.tokens) > (most := limits.SENTENCE_TOKENS):
+            place = f"{name}:{sentence.line}"
             if kind != "text":
-                raise limits.long_sentence(f"{name}:{line}")
+                raise limits.long_sentence(place)
             advice = "Put a sentence on each line, or give bench tag --input prose."
-            raise limits.passed(f"{name}:{line}", "this sentence", most, "tokens", advice)
-        batch.append(Untagged(text, sentence_at(text, offsets, line)))
+            raise limits.passed(place, "this sentence", most, "tokens", advice)
     return batch
 
 
@@ -126,7 +125,7 @@ def _of_prose(passages: Sequence[tuple[str, int, int]], tokenizer: Tokenizer) ->
     return batch
 
 
-def _first_column(lines: Iterable[tuple[int, str]], unit: Unit) -> Iterator[_Cut]:
+def _first_column(lines: Iterable[tuple[int, str]], unit: Unit) -> Iterator[Untagged]:
     tokens: list[str] = []
     start = 0
     for line, text in chain(lines, [(0, "")]):
@@ -138,5 +137,6 @@ def _first_column(lines: Iterable[tuple[int, str]], unit: Unit) -> Iterator[_Cut
         elif tokens:
             if unit == "character":
                 tokens = [letter for token in tokens for letter in letters(token) or [token]]
-            yield start, *join_tokens(tokens, unit)
+            joined, offsets = join_tokens(tokens, unit)
+            yield Untagged(joined, sentence_at(joined, offsets, start))
             tokens = []
