@@ -1,24 +1,34 @@
 """`score`."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
+from benchmark.api.report import Report
+from benchmark.corpus.formats.layers import spans_of
 from benchmark.corpus.formats.schema import option
 from benchmark.corpus.formats.scored import read_sides
 from benchmark.corpus.schemes import encode
-from benchmark.corpus.type_names import map_types, respelling_notes, respellings
-from benchmark.corpus.types import entity_types, log_notes
-from benchmark.evaluation.scores import counted, evaluate
+from benchmark.corpus.type_names import map_types, respelling_notes, usual_spellings
+from benchmark.corpus.types import Corpus, Sentence, log_notes
+from benchmark.evaluation.scores import Score, counted, evaluate
 from benchmark.options import Options, ReadingOptions, Strict
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError, log
 from benchmark.reports.analyses import score_table
 from benchmark.reports.tables import Block, Strong
 
+Scorable = str | Path | Corpus | Iterable[Any]
+"""A file, a corpus of one split, sentences, or a list of tags for each sentence."""
 
-@dataclass(frozen=True)
-class Scores:
+_FOR_FILES = ("columns", "encoding", "sheet", "offsets")
+
+
+@dataclass(frozen=True, repr=False)
+class Scores(Report):
     """Exact-match micro scores, with the counts of entities behind them."""
 
     precision: float
@@ -30,9 +40,15 @@ class Scores:
     strict: bool
     by_type: dict[str, dict[str, float]]
     scored: str
-    """The field that was scored, as the option that chooses it."""
+    """The field that was scored, as the option that chooses it. Empty without a file."""
     seqeval: str | None = None
     """seqeval's own report, if it was asked for."""
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each type, and the last for `all`."""
+        total = Score(self.gold, self.predicted, self.correct).as_dict()
+        return [{"type": kind, **found} for kind, found in [*self.by_type.items(), ("all", total)]]
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -44,11 +60,25 @@ class Scores:
         return [score_table(title, "Type", [*self.by_type.items(), (Strong("all"), asdict(self))])]
 
 
+def _path_or_object(given: object) -> object:
+    if isinstance(given, str | PathLike):
+        return Path(given) if given else None
+    return given
+
+
+def _mapped(sentences: Sequence[Sentence], type_map: Mapping[str, str]) -> Sequence[Sentence]:
+    return map_types(sentences, type_map) if type_map else sentences
+
+
+def _type_counts(sentences: Sequence[Sentence]) -> Counter[str]:
+    return Counter([span.type for spans in spans_of(sentences) for span in spans])
+
+
 @command
 def score(
-    gold: Annotated[str | Path, Option("The gold file.", positional=True)],
+    gold: Annotated[Scorable, Option("The gold file.", positional=True)],
     predictions: Annotated[
-        str | Path | None, Option("Without it, GOLD holds the predictions too.", positional=True)
+        Scorable | None, Option("Without it, GOLD holds the predictions too.", positional=True)
     ] = None,
     *,
     strict: Strict = False,
@@ -58,22 +88,33 @@ def score(
     ] = False,
     **options: Unpack[ReadingOptions],
 ) -> Scores:
-    """Score a prediction file."""
-    given, second = Options(options), Path(predictions) if predictions else None
-    if accept_other_text and not second:
+    """Score a prediction file.
+
+    Example: bench score gold.conll predictions.conll
+
+    In Python, either side may also be a list of tags for each sentence, a list of `Sentence`s or
+    a `Corpus` of one split. Predictions may be a list of `Span`s for each sentence.
+    """
+    given = Options(options)
+    first, second = _path_or_object(gold), _path_or_object(predictions)
+    if accept_other_text and second is None:
         raise BenchError("--accept-other-text needs two files, whose texts may differ.")
-    aligned, columns = read_sides(Path(gold), second, given.reading, accept_other_text)
-    sides = [map_types(side, given.type_map) for side in (aligned.gold, aligned.predicted)]
-    strays = respellings(sides[0], entity_types(sides[1]))
-    scored = option("columns", columns)
-    log.info("Scored as with %s", scored)
+    has_file = isinstance(first, Path) or isinstance(second, Path)
+    if not has_file and (ignored := [name for name in _FOR_FILES if given[name]]):
+        raise BenchError(f"{ignored[0]}= says how to read a file, and neither side is one.")
+    aligned, columns = read_sides(first, second, given.reading, accept_other_text)
+    sides = [_mapped(side, given.type_map) for side in (aligned.gold, aligned.predicted)]
+    strays = usual_spellings(_type_counts(sides[0]), _type_counts(sides[1]))
+    if scored := columns and option("columns", columns):
+        log.info("Scored as with %s", scored)
     log_notes([*aligned.notes, *respelling_notes(strays)])
-    expected, found = ([s.spans for s in map_types(side, strays)] for side in sides)
+    expected, found = (spans_of(_mapped(side, strays)) for side in sides)
     evaluation = evaluate(expected, found, strict=strict)
     if not evaluation.total.gold:
         raise BenchError(
-            f"{gold}: the gold data has no entities to find, so no score means anything. Check "
-            "the order of the files, and --columns, --map and --strict."
+            f"{gold if isinstance(first, Path) else 'gold'}: the gold data has no entities to "
+            "find, so no score means anything. Check the order of the files, and --columns, --map "
+            "and --strict."
         )
     report = None
     if seqeval:

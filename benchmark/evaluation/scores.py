@@ -60,7 +60,7 @@ class Evaluation:
 
 def counted(spans: SpanLists, strict: bool) -> SpanLists:
     """The spans that count in a scoring mode."""
-    return [[s for s in found if not s.repaired] for found in spans] if strict else spans
+    return [found and [s for s in found if not s.repaired] for found in spans] if strict else spans
 
 
 def evaluate(
@@ -74,11 +74,11 @@ def evaluate(
     gold, predicted = counted(gold, strict), counted(predicted, strict)
     unmatched = unmatched or [()] * len(gold)
     correct = [
-        set(expected).intersection(found) if expected and found else set()
+        found if found == expected else set(expected).intersection(found)
         for expected, found in zip(gold, predicted, strict=True)
     ]
     in_gold, in_predicted, in_both = (
-        Counter(span.type for found in spans for span in found)
+        Counter([span.type for found in spans for span in found])
         for spans in (gold, predicted, correct)
     )
     in_predicted.update(kind for kinds in unmatched for kind in kinds)

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import compress, islice
+from operator import itemgetter
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.cells import Cells
@@ -36,9 +37,14 @@ def _is_comment(row: Sequence[str], width: int, last_cells: set[str]) -> bool:
 
 def find_body(cells: Cells, columns: str | None) -> None:
     """Sort the rows into data, header and comments."""
-    data = {index: row for index, row in enumerate(cells.rows) if row}
-    marked = {index: row for index, row in data.items() if row[0].startswith(("#", DOCSTART))}
-    plain = [row for index, row in data.items() if index not in marked] if marked else data.values()
+    data = dict(compress(enumerate(cells.rows), cells.rows))
+    # Both marks sort before the full stop, and few tokens do.
+    early = [index for index, row in data.items() if row[0] < "."]
+    marked = {index: data[index] for index in early if data[index][0].startswith(("#", DOCSTART))}
+    unmarked = dict(data)
+    for index in marked:
+        del unmarked[index]
+    plain = unmarked.values()
     widths = Counter(map(len, plain)) or Counter(map(len, list(marked.values())[-1:]))
     if cells.separator != "spaces" and len(widths) > 1:
         widths.pop(1, None)  # Tokens whose tag was left blank.
@@ -47,7 +53,7 @@ def find_body(cells: Cells, columns: str | None) -> None:
     if widths and max(widths) > limits.COLUMNS:
         widest = max(data, key=lambda index: len(data[index]))
         raise limits.unbroken(cells.place_of_row(widest), "this row", limits.COLUMNS, "columns")
-    last_cells = {row[-1] for row in plain} if marked else set()
+    last_cells = set(map(itemgetter(-1), plain)) if marked else set()
     for index, row in marked.items():
         full_cells = cells.separator == "table" and len(row) == width
         if row[0] == DOCSTART or (
@@ -129,13 +135,13 @@ def _stands_apart(cells: Cells, index: int) -> bool:
 def _set_header(cells: Cells, indexes: list[int]) -> None:
     """The last of `indexes` is the header, and the others are its title."""
     cells.header = cells.rows[indexes[-1]]
-    order = cells.order
-    end = order.index(indexes[-1])
+    end = cells.order.index(indexes[-1])
     # A title is blanked where it stands: the same row further down is data.
-    order[:end] = [len(cells.rows) if index in indexes else index for index in order[:end]]
+    top = [len(cells.rows) if index in indexes else index for index in cells.order[:end]]
+    cells.order = (*top, *cells.order[end:])
     cells.rows.append(())
     for index in indexes:
-        if index == indexes[-1] or index not in order:
+        if index == indexes[-1] or index not in cells.order:
             cells.data.pop(index, None)
             cells.comments.pop(index, None)
 

@@ -31,7 +31,7 @@ class Cells:
     separator: Literal["spaces", "tabs", "table"]
     rows: list[Sequence[str]]
     """Distinct rows without their trailing empty cells, so a blank row has none."""
-    order: list[int]
+    order: Sequence[int]
     lines: Sequence[int]
     sheet: str | None = None
     converted: dict[int, dict[int, object]] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class Cells:
 
     def keep(self, kept: Sequence[bool]) -> None:
         """Take the other positions out, so that their neighbours meet."""
-        self.order, self.lines = list(compress(self.order, kept)), list(compress(self.lines, kept))
+        self.order, self.lines = tuple(compress(self.order, kept)), list(compress(self.lines, kept))
 
     def place(self, position: int, column: int | None = None) -> str:
         return self.address(self.lines[position], column)
@@ -94,7 +94,7 @@ class Cells:
 def gather(
     name: str,
     batches: Iterator[Sequence[_Line]],
-    make: Callable[[list[_Line], list[int]], Cells],
+    make: Callable[[list[_Line], Sequence[int]], Cells],
     is_blank: Callable[[_Line], bool],
 ) -> Cells:
     """`make` gets the distinct lines and their order."""
@@ -108,9 +108,9 @@ def gather(
                 raise limits.passed(name, "the file", limits.FILE_ROWS, "rows")
             unbroken = 0 if any(map(is_blank, batch)) else unbroken + len(batch)
             if may_stop and unbroken > limits.SENTENCE_TOKENS:
-                start = make(list(seen.index), list(seen.order))
+                start = make(list(seen.index), tuple(seen.order))
                 return replace(start, read_on=lambda: read(may_stop=False))
-        return make(list(seen.index), seen.order)
+        return make(list(seen.index), tuple(seen.order))
 
     return read(may_stop=True)
 

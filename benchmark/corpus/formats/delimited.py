@@ -79,7 +79,7 @@ def read_table(
         empty = Cells(name, "table", [], [], lines, notes=file.notes)
         return table_cells(_csv_rows(file, separator, lines), empty)
 
-    def make(distinct: list[str], order: list[int]) -> Cells:
+    def make(distinct: list[str], order: Sequence[int]) -> Cells:
         rows = [split(line, separator) for line in distinct]
         lines = range(1, len(order) + 1)
         if separator == " ":

@@ -2,12 +2,23 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from benchmark.corpus.formats.text import read_pieces
 from benchmark.problems import BenchError
 
 _NUMBERED = re.compile(r"(\d+)\s*=\s*(.+)")
+
+
+def labels_as_text(given: str | Path | Iterable[str] | Mapping[int, str]) -> str:
+    """Python's forms, such as a list of names or an `id2label`, as the option spells them."""
+    if isinstance(given, str | Path):
+        return str(given)
+    numbered = dict(given) if isinstance(given, Mapping) else dict(enumerate(given))
+    if not numbered or not all(str(number).isdecimal() for number in numbered):
+        raise BenchError("labels= takes the names in order, or a dict from numbers to names.")
+    return ",".join(f"{number}={name}" for number, name in numbered.items())
 
 
 def label_names(labels: str) -> dict[str, str]:

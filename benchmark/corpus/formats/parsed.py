@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress, count, islice
+from operator import itemgetter
 from typing import Generic, TypeVar, cast
 
 from benchmark.corpus.formats.schema import Counting
@@ -29,6 +31,13 @@ class Distinct(Generic[_Value]):
         self.order += map(self.index.__getitem__, values)
 
 
+def picked(values: Sequence[_Item], indexes: Sequence[int]) -> tuple[_Item, ...]:
+    """The value at each index. A tuple of indexes is used as it is, and a list is copied."""
+    if len(indexes) < 2:  # `itemgetter`, which is twice as quick, would give no tuple.
+        return tuple(values[index] for index in indexes)
+    return cast(tuple[_Item, ...], itemgetter(*indexes)(values))
+
+
 @dataclass(frozen=True)
 class Column:
     """A value per position, stored as indexes so that work is done once per distinct value."""
@@ -39,11 +48,20 @@ class Column:
     place: Callable[[int], str]
 
     def distinct(self) -> set[str]:
-        return cast(set[str], set(self.values) - {None})
+        return self._distinct
 
-    def translate(self, changes: dict[str, str]) -> "Column":
-        """`changes` must cover every distinct value."""
-        return replace(self, values=list(map(changes.get, cast(list[str], self.values))))
+    @cached_property
+    def _distinct(self) -> set[str]:
+        found = set(self.values)
+        found.discard(None)
+        return cast(set[str], found)
+
+    def translate(self, changes: Mapping[str, str]) -> "Column":
+        """Values that are not among `changes` stay."""
+        if all(old == new for old, new in changes.items()):
+            return self
+        values = cast(list[str], self.values)
+        return replace(self, values=list(map(changes.get, values, values)))
 
     def changed(self, changes: Mapping[int, str]) -> "Column":
         """With other values at these positions."""
@@ -52,7 +70,7 @@ class Column:
         return Column(list(found.index), found.order, self.place)
 
     def expand(self) -> tuple[str, ...]:
-        return cast(tuple[str, ...], tuple(map(self.values.__getitem__, self.order)))
+        return cast(tuple[str, ...], picked(self.values, self.order))
 
     def positions(self, wanted: Collection[str]) -> Iterator[int]:
         hits = list(map(set(wanted).__contains__, self.values))

@@ -26,7 +26,7 @@ from benchmark.corpus.formats.span_tags import cut_and_tag, tag_tokens
 from benchmark.corpus.formats.tags import split_tags, standard_tag
 from benchmark.corpus.formats.text import quoted
 from benchmark.corpus.schemes import decode
-from benchmark.corpus.tokenize import Offsets, is_unspaced, squeeze
+from benchmark.corpus.tokenize import Offsets, is_unspaced, nfc, squeeze
 from benchmark.corpus.types import Note, Unit
 from benchmark.problems import BenchError
 
@@ -201,7 +201,10 @@ def _check_twin(
     text, twin = str(entry.get(schema.text) or ""), mentions_of(entry, key, schema)
     spans = decode([standard_tag(tag) or "O" for tag in tags])
     by_tags = [(s.type, squeeze("".join(tokens[s.start : s.end]))) for s in spans]
-    by_entities = [(m.type, squeeze(m.text or text[slice(*m.offsets or (0, 0))])) for m in twin]
+    # Without the space before it, a token's stray first mark joins the letter before.
+    by_entities = [
+        (m.type, nfc(squeeze(m.text or text[slice(*m.offsets or (0, 0))]))) for m in twin
+    ]
     if sorted(by_tags) != sorted(by_entities):
         raise BenchError(
             f"{entry.place}: 'ner_tags' and 'entities' disagree. Remove the one that is not the "

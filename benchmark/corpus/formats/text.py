@@ -18,6 +18,7 @@ from benchmark.corpus.types import Note
 from benchmark.problems import BenchError, printable
 
 PIECE_BYTES = 1 << 18
+_BATCH_CHARACTERS = 1 << 13
 _JOINT = re.compile("\ufeff[^ \t,;]")
 STDIN = "<stdin>"
 
@@ -85,9 +86,21 @@ class InputFile:
 
     def batches(self) -> Iterator[list[str]]:
         """Lines, without the byte order marks that joining files leaves at their starts."""
-        first = 1
-        for lines in line_batches(self.pieces(), self.name):
-            if "\ufeff" in "".join(lines):
+        first, has_marks = 1, False
+
+        def short_pieces() -> Iterator[str]:
+            """Few enough lines at a time to stay in the processor's cache."""
+            nonlocal has_marks
+            for piece in self.pieces():
+                has_marks = has_marks or "\ufeff" in piece
+                start = 0
+                while end := piece.find("\n", start + _BATCH_CHARACTERS) + 1:
+                    yield piece[start:end]
+                    start = end
+                yield piece[start:]
+
+        for lines in line_batches(short_pieces(), self.name):
+            if has_marks and "\ufeff" in "".join(lines):
                 for at in [at for at, line in enumerate(lines) if _JOINT.match(line)]:
                     lines[at] = lines[at][1:]
                     message = "a byte order mark was dropped; if a file starts here, so must a "

@@ -15,6 +15,7 @@ from benchmark.corpus.formats.parsed import (
     first_of_many,
     marked_documents,
     notes_at,
+    picked,
     shortened,
 )
 from benchmark.corpus.formats.pre_labels import checked_only
@@ -95,7 +96,7 @@ def _shape(cells: Cells) -> bytes:
         kinds[index] = _TOKEN
     for index, comment in cells.comments.items():
         kinds[index] = _BREAK if comment.startswith(_BREAKING_COMMENTS) else _COMMENT
-    return bytes(map(kinds.__getitem__, cells.order))
+    return bytes(picked(kinds, cells.order))
 
 
 def _restarts(values: Sequence[str], start: int, end: int) -> Iterator[int]:
@@ -129,6 +130,8 @@ def _changes(numbers: Column, values: Sequence[str], start: int, end: int) -> It
 
 def _fit_rows(cells: Cells, width: int) -> None:
     """Pad rows that end in empty cells, and refuse those whose columns have slipped."""
+    if set(map(len, cells.data.values())) == {width}:
+        return
     spaced = cells.separator == "spaces"
     slipped = {}
     for index, row in [item for item in cells.data.items() if len(item[1]) != width]:
