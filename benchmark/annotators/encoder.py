@@ -46,7 +46,7 @@ def _context(request: Request) -> Context:
     return Context(unit=request.unit, device=request.options["device"])
 
 
-def _inputs(request: Request) -> list[str]:
+def _inputs(request: Request) -> list[object]:
     from benchmark.models.neural.runtime import arithmetic
 
     content = request.once(_revision) or content_of(Path(request.options["encoder"]).expanduser())

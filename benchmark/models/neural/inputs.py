@@ -56,10 +56,10 @@ class CharacterCNN(nn.Module):
         inner = np.maximum(lengths - 2, 0)
         starts = starts_of(inner)[:-1]
         centres = np.arange(inner.sum()) + np.repeat(starts_of(lengths)[:-1] + 1 - starts, inner)
-        windows = self.convolution(self.letters(torch.as_tensor(line, device=device)))
-        bags = (torch.as_tensor(values, device=device) for values in (centres, starts))
+        windows: Tensor = self.convolution(self.letters(torch.as_tensor(line, device=device)))
+        members, firsts = (torch.as_tensor(values, device=device) for values in (centres, starts))
         # The gradient of `gather` is much faster than that of the pooling itself.
-        *_, highest = torch.embedding_bag(windows.detach(), *bags, mode=_MAXIMUM)
+        *_, highest = torch.embedding_bag(windows.detach(), members, firsts, mode=_MAXIMUM)
         is_empty = torch.as_tensor(inner[:, None] == 0, device=device)
         return windows.gather(0, highest.masked_fill(is_empty, 0)).masked_fill(is_empty, 0)
 
