@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from benchmark.corpus.diacritics import Diacritics
 from benchmark.corpus.formats import ReadOptions
+from benchmark.corpus.formats.labels import labels_as_text
 from benchmark.corpus.formats.schema import DEFAULTS, Counting
 from benchmark.corpus.objects import InMemory, names_of
 from benchmark.corpus.splitting import BY_SENTENCE
@@ -103,7 +104,10 @@ class ReadingOptions(TypedDict, total=False):
     ]
     encoding: Encoding
     sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME", changes="table")]
-    labels: Annotated[str | None, Option("Names of integer labels: a list, or a file.", "NAMES")]
+    labels: Annotated[
+        Names | Mapping[int, str] | None,
+        Option("Names of integer labels: a list, or a file.", "NAMES", parse=labels_as_text),
+    ]
     offsets: Annotated[Counting | None, Option("What the offsets of entities count.")]
     unit: Annotated[Unit | None, Option("With character, words are split up.", changes="table")]
     map: Annotated[

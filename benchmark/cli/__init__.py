@@ -1,5 +1,6 @@
 """The `bench` command. Commands only parse and print; `benchmark.api` does the work."""
 
+import atexit
 import gc
 import io
 import logging
@@ -7,13 +8,10 @@ import os
 import pkgutil
 import signal
 import sys
-from importlib import metadata
-from typing import Annotated
 
-import typer
+import click
 
 from benchmark.cli.commands import as_command
-from benchmark.cli.help import GroupedHelp
 from benchmark.cli.output import LogHandler
 from benchmark.problems import BenchError, log
 
@@ -39,42 +37,35 @@ COMMANDS = {
 }
 
 
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"nerbench {metadata.version('nerbench')}")
-        raise typer.Exit
+_HELP = """Benchmark named entity recognition in low-resource languages.
+
+Start with: bench run --dataset yoruba-sample
+"""
 
 
-_VERSION = typer.Option(
-    "--version", help="Show the version.", callback=_print_version, is_eager=True
-)
+class _InOrder(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self.commands)
 
 
-def _bench(version: Annotated[bool, _VERSION] = False) -> None:
-    """Benchmark named entity recognition in low-resource languages.
-
-    Start with: bench run --dataset yoruba-sample
-    """
-
-
-def _app(first_word: str) -> typer.Typer:
+def _app(first_word: str) -> click.Group:
     """Only the command that is called is imported. The help needs all of them."""
-    app = typer.Typer(
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
+    names = [first_word] if first_word in COMMANDS else COMMANDS
+    app = _InOrder(
+        commands=[as_command(name, pkgutil.resolve_name(COMMANDS[name])) for name in names],
+        help=_HELP,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    app.callback()(_bench)
-    for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        app.command(name, cls=GroupedHelp)(as_command(pkgutil.resolve_name(COMMANDS[name])))
-    return app
+    with_version = click.version_option(
+        package_name="nerbench", message="nerbench %(version)s", help="Show the version."
+    )
+    return with_version(app)
 
 
 def main() -> None:
     # Corpora are millions of small objects without cycles; looking for some is wasted time.
     gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)  # Nor need Python take every module apart before it exits.
     # Our matrix products are small, and idle BLAS threads would spin against the runs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

@@ -1,23 +1,28 @@
 """A public function as a command: its declared parameters become the command's."""
 
-import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from inspect import Parameter as Declared
+from typing import Any
 
-import typer
+import click
 
+from benchmark.cli.help import DescribedArgument, GroupedHelp
 from benchmark.cli.output import answer, progress
 from benchmark.parameters import Option, Parameter, flag, parameters_of
 
 _JSON = Parameter("json", bool, Option("Print one JSON object, with scores from 0 to 1."), False)
 
 
-def as_command(function: Callable[..., Any]) -> Callable[..., None]:
+def as_command(name: str, function: Callable[..., Any]) -> click.Command:
     """A function that declares `json` prints for itself. Any other's result is printed here."""
     declared = parameters_of(function)
 
     def run(**options: Any) -> None:
-        given = {name: value for name, value in options.items() if value is not None}
+        given: dict[str, Any] = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in options.items()
+            if value not in (None, ())
+        }
         if "json" in declared:
             function(**given)
             return
@@ -25,37 +30,35 @@ def as_command(function: Callable[..., Any]) -> Callable[..., None]:
             if "progress" in declared:
                 given["progress"] = report
             if getattr(answer(function, **given), "failures", None):
-                raise typer.Exit(1)
+                raise SystemExit(1)
 
     own = [p for p in ({"json": _JSON} | declared).values() if p.name != "progress"]
-    parameters = [_for_typer(p) for p in sorted(own, key=lambda p: p.name == "json")]
-    run.__doc__ = function.__doc__
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    return run
+    parameters = [_for_click(p) for p in sorted(own, key=lambda p: p.name == "json")]
+    return GroupedHelp(name, callback=run, params=parameters, help=function.__doc__)
 
 
-def _for_typer(parameter: Parameter) -> inspect.Parameter:
+def _for_click(parameter: Parameter) -> click.Parameter:
     name, _, option, default = parameter
-    kind: Any = str | None
-    if parameter.type is bool:
-        kind = bool
-    elif parameter.is_count:
-        kind = int | None
-    elif option.repeats:
-        kind = list[str] | None
+    how: dict[str, Any] = {
+        "type": int if parameter.is_count else str,
+        "required": default is Declared.empty,
+    }
+    if default not in (None, (), Declared.empty):
+        how["default"] = default
     if option.positional:
-        described = typer.Argument(help=option.help, metavar=option.placeholder or name.upper())
-    else:
-        spelling = option.flag or flag(name)
-        if default is True:
-            spelling += f"/--no-{spelling[2:]}"
-        placeholder = option.placeholder or "|".join(parameter.choices) or None
-        flags = filter(None, [spelling, option.short])
-        described = typer.Option(*flags, help=option.help, metavar=placeholder)
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=None if default == () else default,
-        annotation=Annotated[kind, described],
+        nargs = -1 if option.repeats else 1
+        return DescribedArgument(
+            name, option.placeholder or name.upper(), option.help, nargs=nargs, **how
+        )
+    spelling = option.flag or flag(name)
+    if parameter.type is bool:
+        spelling += f"/--no-{spelling[2:]}" if default is True else ""
+        how = {"is_flag": True, "default": bool(default)}
+    return click.Option(
+        [name, *filter(None, [spelling, option.short])],
+        help=option.help,
+        metavar=option.placeholder or "|".join(parameter.choices) or None,
+        multiple=option.repeats,
+        show_default=default is not False,
+        **how,
     )

@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from typer.core import TyperCommand
+import click
 
 from benchmark import options
 from benchmark.parameters import parameters_of
@@ -19,6 +19,13 @@ _SHARED = {
 _LONGEST_TERM = 24
 
 
+class DescribedArgument(click.Argument):
+    def __init__(self, name: str, term: str, description: str, **how: Any) -> None:
+        usage = (term if how["required"] else f"[{term}]") + ("..." if how["nargs"] < 0 else "")
+        super().__init__([name], metavar=usage, **how)
+        self.term, self.description = term, description
+
+
 def _group_of(parameter: Any) -> str:
     if parameter.required:
         return _REQUIRED
@@ -31,12 +38,12 @@ def _group_of(parameter: Any) -> str:
 def _entry(parameter: Any, context: Any) -> tuple[str, str]:
     """How it is written, and what it does."""
     if parameter.param_type_name == "argument":
-        return parameter.metavar, parameter.help
+        return parameter.term, parameter.description
     term, text = parameter.get_help_record(context)
     return term, text.removesuffix("[required]").rstrip()
 
 
-class GroupedHelp(TyperCommand):
+class GroupedHelp(click.Command):
     def format_help_text(self, context: Any, formatter: Any) -> None:
         summary, *others = str(self.help).split("\n\n")
         formatter.write_paragraph()

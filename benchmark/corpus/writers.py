@@ -11,6 +11,8 @@ from benchmark.problems import BenchError
 
 Format = Literal["conll", "jsonl"]
 
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
 
 def render(
     sentences: Iterable[Sentence],
@@ -63,8 +65,9 @@ def _json_line(name: str | None, sentence: Sentence, scheme: Scheme, unit: Unit)
 
 
 def json_line(row: object) -> str:
-    line = json.dumps(row, ensure_ascii=False)
+    line = _to_json(row)
     # `str.splitlines`, which other programs use on JSON Lines, breaks at these.
     for separator in "\x85\u2028\u2029":
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
+        if separator in line:
+            line = line.replace(separator, f"\\u{ord(separator):04x}")
     return line + "\n"

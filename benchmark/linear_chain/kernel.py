@@ -349,6 +349,15 @@ def _squared_norm(matrix: Floats, row: int) -> float:
 
 
 @inner
+def _fetch_word(features: FeatureArrays, word: int) -> None:
+    """A large model's features lie far from the processor's cache."""
+    first, last = features.word_starts[word], features.word_starts[word + 1] - 1
+    for k in (first, (first + last) // 2, last):
+        prefetch(features.word_features[:, None], k, 0)
+    prefetch(features.word_lexical[:, None], first, 0)
+
+
+@inner
 def _drop_features(
     features: FeatureArrays, token: int, noise: NDArray[np.uint8], at: int, learner: Learner, t: int
 ) -> int:
@@ -387,6 +396,11 @@ def train_epoch(
     active, scores, counts = learner.active, work.scores, work.transition_counts
     for s in order:
         first, length = starts[s], starts[s + 1] - starts[s]
+        for token in range(first, first + length):
+            _fetch_word(features, features.words[token])
+            prefetch(features.context, token, 0)
+            prefetch(learner.offsets, token, 0)
+            prefetch(learner.offsets, token, scores.shape[1] - 1)
         for t in range(length):
             kept = _drop_features(features, first + t, noise, noise_starts[first + t], learner, t)
             learner.active_counts[t] = kept
@@ -410,6 +424,7 @@ def train_epoch(
             size = _squared_norm(scores, t)
             if size > _NEGLIGIBLE_SQUARED_GRADIENT:
                 for k in range(learner.active_counts[t]):
+                    prefetch(learner.squares[:, None], active[t, k], 0)
                     prefetch(learner.lag, active[t, k], 0)
                     prefetch(learner.lag, active[t, k], scores.shape[1] - 1)
                 for k in range(learner.active_counts[t]):

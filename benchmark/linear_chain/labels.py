@@ -56,9 +56,9 @@ class SpanLabels:
     ) -> list[ScoredSpans]:
         """The best spans, each with the lowest marginal probability among its labels."""
         path = kernel.best_paths(scores, lengths, transitions, self.allowed)
-        marginals = kernel.marginals(scores, lengths, transitions, self.allowed, labels_only=True)[
-            1
-        ]
+        _, marginals, _ = kernel.marginals(
+            scores, lengths, transitions, self.allowed, labels_only=True
+        )
         spans, firsts, counts = self._spans(path, lengths)
         inside = np.flatnonzero(path)
         chosen = marginals[inside, path[inside]].clip(max=1)

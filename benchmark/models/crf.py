@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from benchmark.corpus.types import Sentence, Span, entity_types
-from benchmark.features.groups import templates_for
+from benchmark.features.groups import DEFAULT_GROUP, templates_for
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.catalogue import CRF
 from benchmark.models.chain import Chain, ChainSettings, train_chain, warm_up, within_memory
-from benchmark.models.protocol import Context, LabelScores
+from benchmark.models.protocol import Context, LabelScores, Setting
 from benchmark.models.unmarked import Spellings
 
 
@@ -79,6 +81,7 @@ class FeatureCRF:
         lengths = [len(sentence) for sentence in sentences]
         return self.labels.best_spans(self._scores(sentences), lengths, self.chain.transitions)
 
+    @within_memory()
     def predict_with_confidence(
         self, sentences: Sequence[Sentence]
     ) -> list[list[tuple[Span, float]]]:
@@ -91,3 +94,11 @@ class FeatureCRF:
     def load(self, folder: Path, context: Context) -> None:
         self.chain, types = Chain.load(folder)
         self.labels = SpanLabels(types)
+
+
+def fitted_crf(train: Sequence[Sentence], context: Context, **changes: Setting) -> FeatureCRF:
+    """`crf` with its default features and settings, but for any `changes`."""
+    settings: dict[str, Any] = {**CRF.settings, **changes}
+    model = FeatureCRF(DEFAULT_GROUP, **settings)
+    model.fit(train, (), context)
+    return model

@@ -28,7 +28,9 @@ def doubts(opinion: Opinion, labels: SpanLabels, sentences: Sequence[Sentence]) 
     """
     lengths = [len(sentence) for sentence in sentences]
     scores, transitions = (part * np.float32(_SHARPNESS) for part in opinion)
-    marginals = kernel.marginals(scores, lengths, transitions, labels.allowed)[1]
+    _, marginals, _ = kernel.marginals(
+        scores, lengths, transitions, labels.allowed, labels_only=True
+    )
     of_label = 1 - marginals.max(axis=1)
     starts = marginals[:, [name[0] == "B" for name in labels.names]]
     starts += marginals[:, [name[0] == "S" for name in labels.names]]

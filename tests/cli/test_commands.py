@@ -68,7 +68,7 @@ def test_light_commands_import_nothing_heavy(here, arguments):
         "atexit.register(lambda: print(*sys.modules, file=sys.stderr))", *arguments.split()
     )
     assert done.returncode == 0
-    assert "typer" in done.stderr.split()
+    assert "click" in done.stderr.split()
     assert HEAVY.isdisjoint(done.stderr.split())
 
 

@@ -3,7 +3,6 @@ import shlex
 from importlib import metadata
 
 import pytest
-import typer
 
 from benchmark.cli import COMMANDS, _app
 from support import bench
@@ -21,7 +20,7 @@ def test_help_has_an_example_that_parses_and_fits_the_terminal(name):
     example = re.search(r"Example:\n(.*?)\n\n", shown, re.DOTALL)[1].replace("\\\n", "")
     program, command, *arguments = shlex.split(example.partition(" > ")[0])
     assert (program, command) == ("bench", name)
-    typer.main.get_command(_app(name)).commands[name].make_context(name, arguments)
+    _app(name).commands[name].make_context(name, arguments)
 
 
 def test_required_options_come_first_and_the_feature_groups_are_explained():

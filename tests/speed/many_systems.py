@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from measure import bench, middle
+from measure import bench, middle, verdict
 
 import benchmark
 from benchmark.corpus.types import digest
@@ -35,12 +35,13 @@ def many_systems(seconds=lambda *arguments: bench(*arguments).seconds):
         rebuilds[systems] = middle(lambda out=out: seconds("leaderboard", "--out", out))
         other = "run", "-d", "yoruba-sample", "-m", "lookup", "--force", "--out", out
         runs[systems] = middle(lambda other=other: seconds(*other))
-    for job, times, base in [
-        ("bench leaderboard, 1,000 systems against 100", rebuilds, 100),
-        ("bench run on another dataset, 1,000 systems against 1", runs, 1),
+    outcome = verdict("bench leaderboard", "at most 12", rebuilds[1000] <= 12 * rebuilds[100])
+    for job, times, base, note in [
+        ("bench leaderboard, 1,000 systems against 100", rebuilds, 100, outcome),
+        ("bench run on another dataset, 1,000 systems against 1", runs, 1, ""),
     ]:
         print(
             f"{job:54} {times[1000]:5.2f} s against {times[base]:7.2f} s: "
-            f"{times[1000] / times[base]:6.1f} times as long",
+            f"{times[1000] / times[base]:6.1f} times as long  {note}",
             flush=True,
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from benchmark.corpus.formats.name_lists import read_names
 from benchmark.corpus.splitting import subset_order
 from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.experiments.preparation.inputs import Preparation
-from benchmark.features.groups import DEFAULT_GROUP
-from benchmark.models.catalogue import CRF
-from benchmark.models.crf import FeatureCRF
+from benchmark.models.crf import FeatureCRF, fitted_crf
 from benchmark.models.mixing import opinion_of
 from benchmark.models.phrases import Phrases
 from benchmark.models.protocol import Context
@@ -60,12 +57,12 @@ class Adviser:
 
 def adviser_for(preparation: Preparation, pool: Sequence[Sentence]) -> Adviser:
     train, pipeline = preparation.data.trains[0], preparation.pipeline
-    if entity_types(train):
-        model = _fitted(pipeline.prepare(train), preparation)
-        sources = [f"{len(train):,} labelled sentences"]
-        sources += [annotation.material.resource for annotation in preparation.annotations]
-        return Adviser(" and ".join(sources), model, pipeline)
+    context = Context(unit=preparation.unit)
     sources = [annotation.material.resource for annotation in preparation.annotations]
+    if entity_types(train):
+        model = fitted_crf(pipeline.prepare(train), context)
+        sources.insert(0, f"{len(train):,} labelled sentences")
+        return Adviser(" and ".join(sources), model, pipeline)
     names = _names(preparation)
     if isinstance(transfer := pipeline.annotators.get("transfer"), Transfer):
         return Adviser(" and ".join(sources), transfer.crf, names=names)
@@ -73,17 +70,10 @@ def adviser_for(preparation: Preparation, pool: Sequence[Sentence]) -> Adviser:
         # A model that learns from the listed names in this text finds others like them.
         pairs = zip(pool, _listed(names, pool), strict=True)
         if matched := [Sentence(s.tokens, spans) for s, spans in pairs if spans]:
-            model = _fitted(first_tokens(matched, _MATCHED_TOKENS), preparation)
+            model = fitted_crf(first_tokens(matched, _MATCHED_TOKENS), context)
             return Adviser(" and ".join(sources), model, names=names)
         log.warning("No name of --gazetteer stands in the text, so there is nothing to learn from.")
     return Adviser("")
-
-
-def _fitted(train: Sequence[Sentence], preparation: Preparation) -> FeatureCRF:
-    settings: dict[str, Any] = {**CRF.settings}
-    model = FeatureCRF(DEFAULT_GROUP, **settings)
-    model.fit(train, (), Context(unit=preparation.unit))
-    return model
 
 
 def _names(preparation: Preparation) -> Phrases | None:

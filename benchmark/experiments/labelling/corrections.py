@@ -33,8 +33,10 @@ def best_corrections(
 ) -> list[Correction]:
     """At most one for each sentence, the likeliest first."""
     lengths = [len(sentence) for sentence in sentences]
-    softened = [part / _SOFTENING for part in opinion]
-    marginals = kernel.marginals(softened[0], lengths, softened[1], labels.allowed)[1]
+    scores, transitions = (part / _SOFTENING for part in opinion)
+    _, marginals, _ = kernel.marginals(
+        scores, lengths, transitions, labels.allowed, labels_only=True
+    )
     gold, steps = labels.encode(sentences), opinion.transitions.tolist()
     best = []
     for index, (sentence, end) in enumerate(zip(sentences, accumulate(lengths), strict=True)):

@@ -7,15 +7,13 @@ import numpy as np
 
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.experiments.labelling.other_mentions import with_other_mentions
-from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.catalogue import CRF
-from benchmark.models.crf import FeatureCRF
+from benchmark.models.crf import fitted_crf
 from benchmark.models.mixing import Mix, Opinion, opinion_of
 from benchmark.models.protocol import Context
 
 FOLDS = 5
-_QUICK: dict[str, Any] = {**CRF.settings, "epochs": 8, "unmarked": 0.0}
+_QUICK: dict[str, Any] = {"epochs": 8, "unmarked": 0.0}
 _WITHOUT_MARGINS = {**_QUICK, "wrong_cost": 0.0, "missed_cost": 0.0}
 # A CRF halves the scores that it gives out, which is right only for one with margins.
 _MIX = Mix([0.5, 1.0])
@@ -45,8 +43,7 @@ def _by_folds(
     for fold in range(FOLDS):
         train = [s for s, own in zip(sentences, folds, strict=True) if own != fold]
         held_out = [s for s, own in zip(sentences, folds, strict=True) if own == fold]
-        model = FeatureCRF(DEFAULT_GROUP, **settings)
-        model.fit(train, (), Context(unit=unit))
+        model = fitted_crf(train, Context(unit=unit), **settings)
         opinion = opinion_of(model, "crf", held_out, labels)
         scores[fold_of_token == fold] = opinion.scores
         transitions += opinion.transitions / FOLDS

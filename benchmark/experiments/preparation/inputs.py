@@ -204,6 +204,8 @@ class Preparation:
         """Free what only training needs."""
         for name in ("pipeline", "_prepared", "subsets", "other_languages", "raw_text"):
             vars(self).pop(name, None)
+        for annotation in self.annotations:
+            annotation.request.release()
 
 
 def preparations(targets: Sequence[Target]) -> list[Preparation]:

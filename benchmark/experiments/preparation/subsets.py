@@ -8,7 +8,6 @@ from itertools import accumulate
 from benchmark.corpus import splitting
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Unit, entity_types
-from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.models.catalogue import CRF
 from benchmark.models.protocol import Context
 
@@ -73,7 +72,7 @@ def _by_uncertainty(
     train: Sentences, at_random: list[int], context: Context
 ) -> Iterator[list[int]]:
     """Each round's sentences. The model that chooses sees only the labels of earlier rounds."""
-    from benchmark.models.crf import FeatureCRF
+    from benchmark.models.crf import fitted_crf
     from benchmark.models.mixing import opinion_of
     from benchmark.models.uncertainty import doubts, most_doubtful
 
@@ -83,8 +82,7 @@ def _by_uncertainty(
         known = [train[index] for index in sorted(labelled)]
         best_first = iter(pool)
         if entity_types(known):
-            model = FeatureCRF(DEFAULT_GROUP, **CRF.settings)  # type: ignore[arg-type]
-            model.fit(known, (), context)
+            model = fitted_crf(known, context)
             text = [train[index].unlabelled() for index in pool]
             doubt = doubts(opinion_of(model, "crf", text, model.labels), model.labels, text)
             best_first = (pool[place] for place, _ in most_doubtful(text, doubt))
