@@ -37,6 +37,7 @@ class Available(Report, dict[str, list[Entry]]):
                 kind.capitalize(),
                 [key.capitalize() for key in entries[0]],
                 [list(map(_cell, entry.values())) for entry in entries],
+                is_prose=True,
             )
             for kind, entries in self.items()
         ]

@@ -10,6 +10,7 @@ from benchmark.cli.help import DescribedArgument, GroupedHelp
 from benchmark.cli.output import answer, progress
 from benchmark.parameters import Option, Parameter, flag, parameters_of
 
+_INTERRUPTED = 130
 _JSON = Parameter("json", bool, Option("Print one JSON object, with scores from 0 to 1."), False)
 
 
@@ -32,9 +33,15 @@ def as_command(name: str, function: Callable[..., Any]) -> click.Command:
             if getattr(answer(function, **given), "failures", None):
                 raise SystemExit(1)
 
+    def run_until_interrupted(**options: Any) -> None:
+        try:
+            run(**options)
+        except KeyboardInterrupt:  # click would exit with 1, as after a failed run.
+            raise SystemExit(_INTERRUPTED) from None
+
     own = [p for p in ({"json": _JSON} | declared).values() if p.name != "progress"]
     parameters = [_for_click(p) for p in sorted(own, key=lambda p: p.name == "json")]
-    return GroupedHelp(name, callback=run, params=parameters, help=function.__doc__)
+    return GroupedHelp(name, callback=run_until_interrupted, params=parameters, help=function.__doc__)
 
 
 def _for_click(parameter: Parameter) -> click.Parameter:

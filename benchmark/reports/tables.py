@@ -30,6 +30,8 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    is_prose: bool = False
+    """It is wrapped even in a pipe, if COLUMNS gives a width. Other rows stay whole for grep."""
 
     @classmethod
     def by_columns(

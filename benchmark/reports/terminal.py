@@ -3,7 +3,7 @@
 import io
 import os
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -25,9 +25,10 @@ def _text(cell: str, style: str = "") -> Text:
     return Text(visible(cell), style="bold" if isinstance(cell, Strong) else style)
 
 
-def show(blocks: Iterable[Block]) -> None:
+def show(blocks: Sequence[Block]) -> None:
     console = Console()
-    if not console.is_terminal and "COLUMNS" not in os.environ:  # A pipe has no width to wrap at.
+    is_prose = all(isinstance(block, Table) and block.is_prose for block in blocks)
+    if not console.is_terminal and not (is_prose and "COLUMNS" in os.environ):
         console.width = _UNLIMITED
     _print(blocks, console)
 

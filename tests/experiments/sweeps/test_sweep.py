@@ -37,8 +37,9 @@ def test_only_the_winner_on_dev_enters_the_board(here):
     results = benchmark.sweep(plan(here, text), jobs=1)
     loser, winner = sorted(results.search, key=lambda trial: trial["dev_f1"])
     assert (loser["won"], winner["won"]) == (False, True)
-    assert {run.system for run in results.runs} == {"crf:CF:epochs=3:rate=0.2"}
-    assert [row["system"] for row in benchmark.leaderboard().rows] == [winner["system"]]
+    assert {run.system for run in results.runs} == {"crf:CF:epochs=3:rate=0.0001,0.2"}
+    (row,) = benchmark.leaderboard().rows
+    assert "rate=0.2 chosen on dev" in row["uses"]
     assert all(run.cached for run in benchmark.sweep("plan.toml").runs)
 
 
