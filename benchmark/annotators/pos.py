@@ -1,7 +1,9 @@
 """The POS tagger: the feature CRF over plain labels."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,10 +14,22 @@ from benchmark.corpus.download import fetch
 from benchmark.corpus.formats import read_pos
 from benchmark.corpus.types import Sentence, Unit, digest
 from benchmark.features.groups import DEFAULT_GROUP, templates_for
+from benchmark.models.protocol import Cache
 from benchmark.problems import BenchError
 
 if TYPE_CHECKING:
     from benchmark.models.chain import Chain
+
+
+class _Tagged(list[tuple[str, ...]]):
+    """Each sentence's POS, as the cache keeps it."""
+
+    def save(self, folder: Path) -> None:
+        (folder / "pos.json").write_text(json.dumps(self), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(map(tuple, json.loads((folder / "pos.json").read_bytes())))
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,7 @@ class PosTagger(Annotator):
 
     chain: "Chain"
     tags: list[str]
+    cache: Cache | None = None
 
     @staticmethod
     def is_wanted(value: str) -> bool:
@@ -68,7 +83,18 @@ class PosTagger(Annotator):
         )
         return cls(chain, tags.tolist())
 
+    def keeping(self, cache: Cache) -> Self:
+        return replace(self, cache=cache)
+
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        tag = partial(self._tagged, sentences)
+        if self.cache and sentences:
+            tagged = self.cache(digest([s.tokens for s in sentences]), tag, _Tagged.load)
+        else:
+            tagged = tag()
+        return [replace(s, pos=pos) for s, pos in zip(sentences, tagged, strict=True)]
+
+    def _tagged(self, sentences: Sequence[Sentence]) -> _Tagged:
         import numpy as np
 
         from benchmark.linear_chain import kernel, labels
@@ -77,8 +103,7 @@ class PosTagger(Annotator):
         transitions = self.chain.transitions
         allowed = np.ones(transitions.shape, bool)
         path = kernel.best_paths(self.chain.scores(sentences), lengths, transitions, allowed)
-        tagged = labels.names_by_sentence(self.tags, path, lengths)
-        return [replace(s, pos=pos) for s, pos in zip(sentences, tagged, strict=True)]
+        return _Tagged(labels.names_by_sentence(self.tags, path, lengths))
 
     def save(self, folder: Path) -> None:
         self.chain.save(folder, self.tags)

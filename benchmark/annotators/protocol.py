@@ -10,7 +10,7 @@ from benchmark.corpus.dataset import PosSource
 from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, Unit
-from benchmark.models.protocol import Input
+from benchmark.models.protocol import Cache, Input
 from benchmark.options import Options
 
 _Found = TypeVar("_Found")
@@ -92,6 +92,10 @@ class Annotator(ABC):
     def lend(cls, request: Request) -> Sentences:
         """The sentences themselves, if it gives other languages or raw text."""
         return ()
+
+    def keeping(self, cache: Cache) -> Self:
+        """The annotator for a run. It may keep its annotations for later runs on that text."""
+        return self
 
     def on(self, device: str) -> Self:
         """A loaded annotator, as it runs on the device that the user asked for."""

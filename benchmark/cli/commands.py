@@ -41,7 +41,9 @@ def as_command(name: str, function: Callable[..., Any]) -> click.Command:
 
     own = [p for p in ({"json": _JSON} | declared).values() if p.name != "progress"]
     parameters = [_for_click(p) for p in sorted(own, key=lambda p: p.name == "json")]
-    return GroupedHelp(name, callback=run_until_interrupted, params=parameters, help=function.__doc__)
+    return GroupedHelp(
+        name, callback=run_until_interrupted, params=parameters, help=function.__doc__
+    )
 
 
 def _for_click(parameter: Parameter) -> click.Parameter:

@@ -44,6 +44,8 @@ def guess_scheme(tags: Iterable[str]) -> Scheme:
 
 def decode(tags: Sequence[str], scheme: Scheme = "BIO") -> tuple[Span, ...]:
     """Read spans as conlleval does, marking those that are illegal in `scheme`."""
+    if tags.count(OUTSIDE) == len(tags):
+        return ()
     needs_end = _PREFIXES[scheme][2] != "I"
     spans: list[Span] = []
     start = end = 0

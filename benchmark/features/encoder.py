@@ -40,11 +40,12 @@ def numbered(values: Iterable[str], first: int) -> dict[str, int]:
     return dict(zip(dict.fromkeys(values), count(first), strict=False))
 
 
-def distinct_values(values: Iterable[str]) -> tuple[list[str], Numbers]:
-    """In the order in which they first occur, and the index of each value among them."""
-    indexes: defaultdict[str, int] = defaultdict(count().__next__)
-    found = np.fromiter(map(indexes.__getitem__, values), np.int64)
-    return list(indexes), found
+def numbering(values: Iterable[str], first: int = 0) -> tuple[dict[str, int], Numbers]:
+    """As `numbered`, and each value's number too."""
+    numbers: defaultdict[str, int] = defaultdict(count(first).__next__)
+    found = np.fromiter(map(numbers.__getitem__, values), np.int64)
+    numbers.default_factory = None
+    return numbers, found
 
 
 def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
@@ -87,7 +88,7 @@ class _Text:
         self.distinct: dict[str, WordParts] = {}
         self.indexes: dict[str, Numbers] = {}
         for layer in {WORD, *layers}:
-            values, self.indexes[layer] = distinct_values(layer_values(sentences, layer))
+            values, self.indexes[layer] = numbering(layer_values(sentences, layer))
             self.distinct[layer] = WordParts(values)
 
     def values(self, part: str) -> list[Any]:
@@ -135,9 +136,7 @@ class FeatureEncoder:
         for part in parts:
             values = chain.from_iterable(text.values(part)) if part == NGRAMS else text.values(part)
             if fit:
-                distinct, indexes = distinct_values(values)
-                self.vocabularies[part] = numbered(distinct, BOUNDARY + 1)
-                by_value[part] = indexes + (BOUNDARY + 1)
+                self.vocabularies[part], by_value[part] = numbering(values, BOUNDARY + 1)
             else:
                 by_value[part] = look_up(self.vocabularies[part], list(values))
 

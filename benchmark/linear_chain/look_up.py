@@ -14,15 +14,15 @@ from benchmark.features.encoder import (
     FeatureArrays,
     FeatureEncoder,
     Numbers,
-    distinct_values,
     is_of_word,
     layer_of,
     layer_values,
+    numbering,
 )
 from benchmark.features.parts import NGRAMS, WORD, WordParts
 from benchmark.linear_chain.context import ContextTemplates
 
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED = 200_000
 _WORDS_AT_ONCE = 2000
 _NOT_NEEDED = np.zeros(0, np.uint8)
 
@@ -79,7 +79,7 @@ class FeatureLookUp:
 
     def _look_up(self, layer: str, sentences: Sequence[Sentence]) -> tuple[list[_Known], Numbers]:
         """What is known of each distinct value, and the index of each token's."""
-        values, indexes = distinct_values(layer_values(sentences, layer))
+        values, indexes = numbering(layer_values(sentences, layer))
         known = self._known[layer]
         if len(known) > _MOST_REMEMBERED:  # A new dict, since another thread may be reading.
             known = self._known[layer] = {}

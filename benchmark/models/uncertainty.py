@@ -1,13 +1,13 @@
 """Which sentences are most worth annotating: those whose words a model is least sure of."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain
 
 import numpy as np
 
 from benchmark.corpus.types import Sentence
+from benchmark.features.encoder import numbering
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
@@ -45,8 +45,7 @@ def most_doubtful(sentences: Sequence[Sentence], doubt: Floats) -> Iterator[tupl
     A sentence is worth its doubt for each token to read. A doubtful word counts for less each
     time that it has been picked, since its label will then be known.
     """
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    words = np.array([numbers[token] for s in sentences for token in s.tokens], np.int64)
+    numbers, words = numbering(chain.from_iterable(sentence.tokens for sentence in sentences))
     starts = kernel.starts_of([len(sentence) for sentence in sentences]).tolist()
     weights = np.ones(len(numbers))
 

@@ -3,7 +3,9 @@ import importlib.util
 import pytest
 
 import benchmark
-from benchmark import BenchError
+from benchmark import BenchError, Sentence
+from benchmark.annotators.pos import PosTagger
+from benchmark.store.cache import TimedCache
 from support import SILENT, articles, plugin, write
 
 NOTE = """first = arguments[0][0]
@@ -46,3 +48,14 @@ def test_a_missing_extra_is_named_before_any_work(
     with pytest.raises(BenchError, match=f"needs the '{extra}' extra"):
         benchmark.run(corpus, model, encoder=encoder, device="cpu")
     assert not (here / "results").exists()
+
+
+def test_a_run_keeps_predicted_pos_by_the_text(monkeypatch):
+    sample = benchmark.read_corpus("yoruba-sample").splits["all"]
+    first, second = ([Sentence(s.tokens) for s in part] for part in (sample[:20], sample[20:40]))
+    plain = PosTagger.train(sample[40:])
+    expected = [plain.annotate(part) for part in (first, second)]
+    keeping = plain.keeping(TimedCache("this tagger"))
+    assert [keeping.annotate(part) for part in (first, second)] == expected
+    monkeypatch.setattr(PosTagger, "_tagged", pytest.fail)
+    assert keeping.annotate(first) == expected[0]

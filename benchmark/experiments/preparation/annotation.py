@@ -11,7 +11,7 @@ from benchmark.corpus.types import Sentence, digest
 from benchmark.experiments.preparation.target import Target
 from benchmark.options import Options
 from benchmark.registry.datasets import find_other_sources, find_pos_source
-from benchmark.store.cache import cached
+from benchmark.store.cache import TimedCache, cached
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Annotation:
         fit = partial(self.annotator.fit, self.request)
         if not self.annotator.is_cached:
             return fit(), 0.0
-        return cached(f"{self.kind}-{self.key}", fit, self.annotator.load)
+        annotator, seconds = cached(f"{self.kind}-{self.key}", fit, self.annotator.load)
+        return annotator.keeping(TimedCache(self.key)), seconds
 
 
 def annotations(target: Target, options: Options) -> Iterator[Annotation]:
