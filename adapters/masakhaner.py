@@ -21,19 +21,25 @@ _CITATION_2 = """@inproceedings{adelani-etal-2022-masakhaner,
   year = {2022}
 }"""
 
-_PUBLISHED_IN = "Adelani et al. (2021), Table 5"
-_PUBLISHED_SYSTEMS = ("CNN-BiLSTM-CRF", "mBERT", "XLM-R base", "XLM-R large")
+_PAPER = "Adelani et al. (2021), Table 5"
+_PUBLISHED_IN = {
+    "CNN-BiLSTM-CRF": _PAPER,
+    "mBERT": _PAPER,
+    "XLM-R base": _PAPER,
+    "XLM-R large": _PAPER,
+    "AfroXLMR-large": "AfroXLMR-large's model card",
+}
 _PUBLISHED_F1 = {
-    "amh": (0.5208, 0.0, 0.7062, 0.7618),
-    "hau": (0.8352, 0.8665, 0.8950, 0.9054),
-    "ibo": (0.8002, 0.8519, 0.8478, 0.8412),
-    "kin": (0.6297, 0.7220, 0.7332, 0.7375),
-    "lug": (0.7467, 0.8036, 0.7969, 0.8157),
-    "luo": (0.6598, 0.7422, 0.7486, 0.7358),
-    "pcm": (0.6767, 0.8723, 0.8726, 0.8902),
-    "swa": (0.7824, 0.8680, 0.8737, 0.8936),
-    "wol": (0.5970, 0.6452, 0.6386, 0.6790),
-    "yor": (0.6744, 0.7897, 0.7826, 0.7889),
+    "amh": (0.5208, 0.0, 0.7062, 0.7618, 0.797),
+    "hau": (0.8352, 0.8665, 0.8950, 0.9054, 0.914),
+    "ibo": (0.8002, 0.8519, 0.8478, 0.8412, 0.877),
+    "kin": (0.6297, 0.7220, 0.7332, 0.7375, 0.791),
+    "lug": (0.7467, 0.8036, 0.7969, 0.8157, 0.867),
+    "luo": (0.6598, 0.7422, 0.7486, 0.7358, 0.781),
+    "pcm": (0.6767, 0.8723, 0.8726, 0.8902, 0.910),
+    "swa": (0.7824, 0.8680, 0.8737, 0.8936, 0.904),
+    "wol": (0.5970, 0.6452, 0.6386, 0.6790, 0.696),
+    "yor": (0.6744, 0.7897, 0.7826, 0.7889, 0.852),
 }
 _LANGUAGES_2 = "bam bbj ewe fon hau ibo kin lug luo mos nya pcm sna swa tsn twi wol xho yor zul"
 
@@ -57,7 +63,7 @@ def _dataset(language: str, *, first: bool) -> Dataset:
         system: starting_with(f"{_ROOT}/{prefix.format(language)}")
         for system, prefix in (_PREDICTIONS if first else _PREDICTIONS_2).items()
     }
-    scores = zip(_PUBLISHED_SYSTEMS, _PUBLISHED_F1[language], strict=True) if first else ()
+    scores = zip(_PUBLISHED_IN, _PUBLISHED_F1[language], strict=True) if first else ()
     origin = f"by Adelani et al. ({2021 if first else 2022})"
     pretrained = origin, "pretrained encoder"
     source = pos_source(language)
@@ -71,7 +77,9 @@ def _dataset(language: str, *, first: bool) -> Dataset:
         pos_source=source,
         # MasakhaPOS is largely the dev and test text of 2.0.
         predicts_pos=first and source is not None,
-        published_scores=tuple(PublishedScore(name, f1, _PUBLISHED_IN) for name, f1 in scores),
+        published_scores=tuple(
+            PublishedScore(name, f1, _PUBLISHED_IN[name]) for name, f1 in scores
+        ),
         published_predictions={
             system: PublishedPredictions(files, (origin,) if system == _NO_ENCODER else pretrained)
             for system, files in predictions.items()

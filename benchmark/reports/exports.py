@@ -86,8 +86,9 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     matrices = list(zero_shot.matrices(sections))
     for kind in ("pdf", "svg"):
         for section in sections:
-            if curves := section.current_curves:
-                paths.append(plots.write_section_curves(files, _FOLDER, kind, section, curves))
+            paths += plots.write_section_curves(
+                files, _FOLDER, kind, section, section.current_curves
+            )
         for matrix in matrices:
             paths.append(plots.write_heat_map(files, _FOLDER, kind, matrix))
     files.remove_others(_FOLDER)

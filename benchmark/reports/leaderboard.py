@@ -77,8 +77,8 @@ class _Pages:
     def tables(self, parts: Iterable[Part], page_folder: Path) -> Iterator[str]:
         for part in parts:
             yield part.text
-            if part.picture:
-                picture = self._files.root / part.picture
+            for name in part.pictures:
+                picture = self._files.root / name
                 yield self._image(plots.CURVES_DESCRIPTION, picture, page_folder)
 
     def zero_shot(self, matrices: Iterable[zero_shot.Matrix]) -> Iterator[str]:

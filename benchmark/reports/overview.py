@@ -16,6 +16,10 @@ from benchmark.store.files import OwnedFiles
 FIGURE_DESCRIPTION = "Mean F1 against training time"
 
 _MOST_IN_THE_FIGURE = 11
+_USES_NOTE = (
+    "Rows may use more than their train split, such as other languages' labels or neighbouring "
+    "sentences. The family's page says what each one used."
+)
 _TIME_NOTE = (
     "Train s is the mean time for one dataset: the seconds of feature extraction and fitting in "
     "one run, and after a + those of the helpers that all its runs share, such as the POS tagger "
@@ -51,7 +55,7 @@ def _times(family: Family, system: str) -> tuple[float | None, float]:
 def full_table(family: Family) -> Table:
     rows = [[name, *family.cells(name), seconds(*_times(family, name))] for name in family.means]
     rows = [["" if cell == MISSING else cell for cell in row] for row in rows]
-    notes = [*family.notes, _TIME_NOTE]
+    notes = [*family.notes, _USES_NOTE, _TIME_NOTE]
     if bundled := [n for n in family.means if any(entry.bundled for entry in family.entries(n))]:
         notes.append(f"Bundled baselines, timed on another machine: {'; '.join(bundled)}.")
     published = _published(family)

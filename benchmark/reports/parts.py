@@ -29,19 +29,17 @@ class Part:
     stored_at: float
     text: str
     """In Markdown."""
-    picture: str | None
-    """The file of its curves, within the board's folder."""
+    pictures: Sequence[str]
+    """The files of its curves, within the board's folder."""
     outline: Outline | None
     """None if it counts in no mean."""
 
     @classmethod
     def of(cls, section: Section, files: OwnedFiles) -> "Part":
-        picture = None
-        if section.curves:
-            path = plots.write_section_curves(files, PLOTS, "png", section, section.curves)
-            picture = path.relative_to(files.root).as_posix()
+        paths = plots.write_section_curves(files, PLOTS, "png", section, section.curves)
+        pictures = [path.relative_to(files.root).as_posix() for path in paths]
         text, outline = "\n\n".join(_blocks(section)), next(iter(outlines_of([section])), None)
-        return cls(section.test_set, section.latest.stored_at, text, picture, outline)
+        return cls(section.test_set, section.latest.stored_at, text, pictures, outline)
 
     def as_json(self) -> dict[str, Any]:
         outline = self.outline and self.outline.as_json()
@@ -51,7 +49,7 @@ class Part:
     def from_json(cls, values: dict[str, Any], store: Store) -> "Part":
         outline = values["outline"] and Outline.from_json(values["outline"], store)
         test_set = TestSet(**values["test_set"])
-        return cls(test_set, values["stored_at"], values["text"], values["picture"], outline)
+        return cls(test_set, values["stored_at"], values["text"], values["pictures"], outline)
 
 
 def _blocks(section: Section) -> Iterator[str]:
@@ -93,12 +91,12 @@ class KeptParts:
     def current(self, files: OwnedFiles) -> list[Part]:
         """Every part: as it was kept, or else made anew and kept."""
         states, kept = self._read()
-        pictures = {None, *files.names(PLOTS)}
+        pictures = set(files.names(PLOTS))
         stale = {
             group
             for group in {*self.states, *kept}
             if states.get(group) != self.states.get(group)
-            or any(part.picture not in pictures for part in kept[group])
+            or not all(pictures.issuperset(part.pictures) for part in kept[group])
         }
         while True:  # Tables of one title supersede each other, so they are made together.
             sections = load_board(self._store, test_hashes=stale)

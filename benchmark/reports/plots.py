@@ -1,7 +1,7 @@
 """The board's learning curves and heat maps, which are drawn again only when they change."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
@@ -37,10 +37,13 @@ def file_stem(title: str) -> str:
 
 def write_section_curves(
     files: OwnedFiles, folder: str, kind: str, section: Section, rows: Sequence[Row]
-) -> Path:
-    name = f"{folder}curve-{file_stem(section.title)}.{kind}"
+) -> Iterator[Path]:
+    """Shares of sentences and shares of tokens get a figure each."""
     title = f"{section.title}. {section.remark}" if section.remark else section.title
-    return write_curves(files, name, title, rows)
+    for start, counts_tokens in [("curve", False), ("chosen", True)]:
+        if alike := [row for row in rows if row.counts_tokens == counts_tokens]:
+            name = f"{folder}{start}-{file_stem(section.title)}.{kind}"
+            yield write_curves(files, name, title, alike)
 
 
 def write_curves(
@@ -78,6 +81,7 @@ def _draw_curves(
     names = [wrapped(row.name, 70) for row in rows]
     legend_lines = -(-len(rows) // columns) + "".join(names).count("\n")
     figure.set_size_inches(11, 3.8 + 0.25 * legend_lines)
+    whole = "train's tokens" if rows[0].counts_tokens else "train"
     panels = figure.subplots(1, len(MEASURES), sharey=True)
     for axes, measure in zip(panels, MEASURES, strict=True):
         handles = []
@@ -93,7 +97,7 @@ def _draw_curves(
             if stars:
                 axes.plot([103], [100 * stars[index][measure]], "*", color=colour, markersize=11)
         axes.set_title(measure.capitalize())
-        axes.set_xlabel("Share of train (%)")
+        axes.set_xlabel(f"Share of {whole} (%)")
         axes.grid(alpha=0.25)
     panels[0].set_ylabel("Mean and range over seeds")
     figure.suptitle(wrapped(title, 115), size=11)
