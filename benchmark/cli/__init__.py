@@ -64,7 +64,7 @@ def _app(first_word: str) -> click.Group:
 
 def main() -> None:
     # Corpora are millions of small objects without cycles; looking for some is wasted time.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
     atexit.register(gc.freeze)  # Nor need Python take every module apart before it exits.
     # Our matrix products are small, and idle BLAS threads would spin against the runs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -28,12 +28,14 @@ class FeatureCRF:
         missed_cost: float,
         unmarked: float,
     ) -> None:
-        warm_up()
         self.features = features
         self.settings = ChainSettings(epochs, rate, dropout, lexical_dropout)
         self.wrong_cost = wrong_cost
         self.missed_cost = missed_cost
         self.unmarked = unmarked
+
+    def warm_up(self) -> None:
+        warm_up()
 
     @within_memory()
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:

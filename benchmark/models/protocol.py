@@ -76,6 +76,12 @@ class Model(Protocol):
 
 
 @runtime_checkable
+class WarmsUp(Protocol):
+    def warm_up(self) -> None:
+        """Compile or load code before `fit`, so that this is not taken for training time."""
+
+
+@runtime_checkable
 class Saveable(Protocol):
     def save(self, folder: Path) -> None:
         """Write into an empty folder."""

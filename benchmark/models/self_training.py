@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from benchmark.corpus.types import Sentence, entity_types
-from benchmark.models.protocol import Context, Model, part_of
+from benchmark.models.protocol import Context, Model, WarmsUp, part_of
 
 _FIRST_FIT = 0.2
 
@@ -19,6 +19,8 @@ def fitted_model(
 ) -> tuple[Model, float]:
     """A new model, fitted, and the seconds that took. With raw text, it may be fitted twice."""
     model = build()
+    if isinstance(model, WarmsUp):
+        model.warm_up()
     started = time.perf_counter()
     if self_trains and context.raw_text:
         model.fit(list(train), list(dev), part_of(context, 0, _FIRST_FIT))

@@ -8,10 +8,12 @@ from benchmark.problems import explained, unknown
 
 Kind = Literal["model", "dataset"]
 
+_installed = cache(entry_points)
+
 
 @cache
 def entries(kind: Kind) -> dict[str, EntryPoint]:
-    found = sorted(entry_points(group=f"benchmark.{kind}s"), key=is_built_in)
+    found = sorted(_installed().select(group=f"benchmark.{kind}s"), key=is_built_in)
     # Ours come last, so that no installed package can pass for a built-in baseline.
     return dict(sorted({entry.name: entry for entry in found}.items()))
 

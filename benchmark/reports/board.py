@@ -225,12 +225,16 @@ def load_board(
     sections = sections_of(scored_on(store.records(test_hashes), "test"), store)
     if not baselines:
         return sections
-    return with_baselines(sections, bundled_sections({s.test_set.hash for s in sections}))
+    hashes = {section.test_set.hash for section in sections}
+    return with_baselines(sections, bundled_sections(hashes, with_curves=False))
 
 
-def bundled_sections(test_hashes: Collection[str] | None, split: str = "test") -> list[Section]:
+def bundled_sections(
+    test_hashes: Collection[str] | None, split: str = "test", with_curves: bool = True
+) -> list[Section]:
     bundle = bundled_store()
-    return sections_of(scored_on(bundle.records(test_hashes), split), bundle, True, split)
+    records = bundle.records(test_hashes, with_curves=with_curves)
+    return sections_of(scored_on(records, split), bundle, True, split)
 
 
 def with_baselines(sections: Iterable[Section], bundled: Sequence[Section]) -> list[Section]:

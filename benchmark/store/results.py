@@ -78,7 +78,7 @@ class Store:
             self._by_key.setdefault(record.spec.key, []).append(path)
         return shown(replace(record, file=path))
 
-    def _read(self, path: Path) -> Record | None:
+    def _read(self, path: Path, with_curves: bool = True) -> Record | None:
         try:
             record = records.parse_record(self._lines(path)[0])
         except FileNotFoundError:
@@ -88,10 +88,15 @@ class Store:
                 log.warning("Skipped the damaged record %s (%s).", path, error)
                 self._named_as_damaged.add(path)
             return None
+        if not with_curves and record.spec.fraction != 1:
+            return None
         return shown(replace(record, file=path)) if path == self.path(record.spec) else None
 
     def records(
-        self, test_hashes: Collection[str] | None = None, or_since: float = math.inf
+        self,
+        test_hashes: Collection[str] | None = None,
+        or_since: float = math.inf,
+        with_curves: bool = True,
     ) -> list[Record]:
         """All records; or those of some test sets, and any that were written since a time."""
         paths = self.files()
@@ -99,7 +104,7 @@ class Store:
             prefixes = tuple(found[:_TEST_PREFIX] for found in test_hashes)
             recent = {p for p in paths if _changed(p) >= or_since} if or_since < math.inf else ()
             paths = [p for p in paths if p.name.startswith(prefixes) or p in recent]
-        return agreeing(filter(None, map(self._read, paths)))
+        return agreeing(filter(None, (self._read(path, with_curves) for path in paths)))
 
     def every_record(self) -> list[Record]:
         """With those of plug-ins that a later run has outdated."""

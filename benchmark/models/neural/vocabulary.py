@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -67,6 +67,8 @@ class Vocabulary:
         self.letters = numbered(values.get(_LETTERS, ()), first=2)
         self.rows: dict[str, dict[str, int]] = {}
         self.size = 1
+        self._train_words: WordParts | None = None
+        """Kept from `of` for the first `encode`, which would take the same words apart again."""
         for part in values:
             if part != _LETTERS:
                 self.rows[part] = numbered(values[part], self.size)
@@ -91,7 +93,9 @@ class Vocabulary:
             part: [v for v, n in Counter(values).items() if n >= _LEAST_COUNTS.get(part, 1)]
             for part, values in seen.items()
         }
-        return cls(unit, common)
+        vocabulary = cls(unit, common)
+        vocabulary._train_words = words
+        return vocabulary
 
     @classmethod
     def of_sources(cls, sources: Sequence[Sentence], unit: Unit, diacritics: bool) -> "Vocabulary":
@@ -120,7 +124,9 @@ class Vocabulary:
         places = numbered(tokens, first=0)
         words = look_up(places, tokens)
         lengths = np.array([len(sentence) for sentence in sentences], np.int64)
-        parts = WordParts(places)
+        parts, self._train_words = self._train_words, None
+        if parts is None or parts[WORD] != list(places):
+            parts = WordParts(places)
         columns = [look_up(self.rows[p], parts[p])[words] for p in self.identity + self.form]
         if POS in self.rows:
             columns.append(look_up(self.rows[POS], _pos_tags(sentences)))
@@ -145,8 +151,9 @@ class Vocabulary:
         """Each word's letters by number. 0 pads a word, and 1 is an unseen letter."""
         letters = np.zeros((len(parts[WORD]), _WORD_WIDTH if self.letters else 0), np.int64)
         if self.letters:
-            for row, spelling in zip(letters, map(_spelling, parts[WORD]), strict=True):
-                row[: len(spelling)] = [self.letters.get(letter, 1) for letter in spelling]
+            spellings = list(map(_spelling, parts[WORD]))
+            is_letter = np.arange(_WORD_WIDTH) < np.array(list(map(len, spellings)))[:, None]
+            letters[is_letter] = list(map(self.letters.get, "".join(spellings), repeat(1)))
         return letters
 
 
