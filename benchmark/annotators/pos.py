@@ -70,7 +70,7 @@ class PosTagger(Annotator):
     def train(cls, sentences: Sequence[Sentence], unit: Unit = "token") -> Self:
         import numpy as np
 
-        from benchmark.models.chain import ChainSettings, train_chain
+        from benchmark.models.chain import ChainSettings, margins, train_chain
 
         tags, gold = np.unique([tag for s in sentences for tag in s.pos or ()], return_inverse=True)
         chain = train_chain(
@@ -78,7 +78,7 @@ class PosTagger(Annotator):
             gold.astype(np.int64),
             templates_for(DEFAULT_GROUP, unit, Sentence(())),
             np.ones((len(tags) + 1,) * 2, bool),
-            1 - np.eye(len(tags), dtype=np.float32)[gold],
+            margins(1 - np.eye(len(tags)), gold),
             ChainSettings(epochs=6, rate=0.2, dropout=0.3, lexical_dropout=0.2),
         )
         return cls(chain, tags.tolist())

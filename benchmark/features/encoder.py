@@ -1,24 +1,29 @@
 """Templates applied to sentences, as arrays of feature numbers."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, count, repeat
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmark.corpus.types import Sentence
 from benchmark.features.groups import HINT_PREFIX, POS, WINDOW, Template
-from benchmark.features.parts import NGRAMS, WORD, WordParts
+from benchmark.features.numbering import (
+    BOUNDARY,
+    UNSEEN,
+    Numbers,
+    growing,
+    look_up,
+    numbered,
+    numbering,
+    sorted_numbering,
+)
+from benchmark.features.parts import NGRAMS, WORD
+from benchmark.features.words import WordNumbers, WordTemplates, number_words, single_parts
 
-Numbers = NDArray[np.int64]
-
-UNSEEN = 0
-"""The number of every value and feature that training did not see."""
-BOUNDARY = 1
 _IDENTITIES = {WORD, "lower", "toneless", "bare"}
 
 
@@ -34,22 +39,6 @@ class FeatureArrays(NamedTuple):
     word_lexical: NDArray[np.uint8]
     context: NDArray[np.int32]
     context_lexical: NDArray[np.uint8]
-
-
-def numbered(values: Iterable[str], first: int) -> dict[str, int]:
-    return dict(zip(dict.fromkeys(values), count(first), strict=False))
-
-
-def numbering(values: Iterable[str], first: int = 0) -> tuple[dict[str, int], Numbers]:
-    """As `numbered`, and each value's number too."""
-    numbers: defaultdict[str, int] = defaultdict(count(first).__next__)
-    found = np.fromiter(map(numbers.__getitem__, values), np.int64)
-    numbers.default_factory = None
-    return numbers, found
-
-
-def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
-    return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
 
 
 def is_of_word(template: Template) -> bool:
@@ -76,28 +65,18 @@ def layer_values(sentences: Sequence[Sentence], layer: str) -> Iterator[str]:
 
 
 class _Text:
-    """Sentences end to end, with each layer (words, POS, a hint) cut down to distinct values."""
+    """Sentences end to end. A gap between them lets an offset be a plain shift."""
 
-    def __init__(self, sentences: Sequence[Sentence], layers: Iterable[str]) -> None:
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
         lengths = [len(s.tokens) for s in sentences]
-        # A gap between sentences lets an offset be a plain shift.
         gaps = np.repeat(np.arange(len(lengths)) * WINDOW, lengths)
         self.places = np.arange(len(gaps)) + gaps
         """Counted from the end of the gap before the first sentence."""
         self.size = len(gaps) + (len(lengths) + 1) * WINDOW
-        self.distinct: dict[str, WordParts] = {}
-        self.indexes: dict[str, Numbers] = {}
-        for layer in {WORD, *layers}:
-            values, self.indexes[layer] = numbering(layer_values(sentences, layer))
-            self.distinct[layer] = WordParts(values)
 
-    def values(self, part: str) -> list[Any]:
-        layer = layer_of(part)
-        return self.distinct[layer][part if layer == WORD else WORD]
-
-    def spread(self, part: str, by_value: Numbers) -> Numbers:
-        by_place = np.full(self.size, BOUNDARY, np.int64)
-        by_place[WINDOW:][self.places] = by_value[self.indexes[layer_of(part)]]
+    def spread(self, by_token: NDArray[np.integer]) -> NDArray[np.int32]:
+        by_place = np.full(self.size, BOUNDARY, np.int32)
+        by_place[WINDOW:][self.places] = by_token
         return by_place
 
 
@@ -129,48 +108,76 @@ class FeatureEncoder:
             return len(self.conjunctions[index])
         return len(self.vocabularies[self.templates[index][0][0]]) + 1
 
-    def encode(self, sentences: Sequence[Sentence], *, fit: bool = False) -> FeatureArrays:
-        parts = dict.fromkeys(part for template in self.templates for part, _ in template)
-        text = _Text(sentences, map(layer_of, parts))
-        by_value = {}
-        for part in parts:
-            values = chain.from_iterable(text.values(part)) if part == NGRAMS else text.values(part)
-            if fit:
-                self.vocabularies[part], by_value[part] = numbering(values, BOUNDARY + 1)
-            else:
-                by_value[part] = look_up(self.vocabularies[part], list(values))
+    def word_vocabularies(self) -> dict[str, dict[str, int]]:
+        return {part: v for part, v in self.vocabularies.items() if layer_of(part) == WORD}
 
-        in_context = [t for t in self.templates if not is_of_word(t)]
-        by_place = {p: text.spread(p, by_value[p]) for p in {p for t in in_context for p, _ in t}}
-        context = np.empty((len(in_context), len(text.places)), np.int32)
+    def word_templates(self) -> WordTemplates:
+        pairs = zip(self.templates, self.bases(), strict=True)
+        own = [(template[0][0], base) for template, base in pairs if is_of_word(template)]
+        return WordTemplates(own, self.word_vocabularies())
+
+    def context_templates(self) -> list[Template]:
+        return [template for template in self.templates if not is_of_word(template)]
+
+    def encode(self, sentences: Sequence[Sentence], *, fit: bool = False) -> FeatureArrays:
+        distinct, words = numbering(layer_values(sentences, WORD))
+        of_words = self._number_words(list(distinct), fit)
+        by_word = dict(zip(single_parts(self.word_vocabularies()), of_words.of_parts, strict=True))
+        in_context, text, by_place = self.context_templates(), _Text(sentences), {}
+        for part in {part for template in in_context for part, _ in template}:
+            by_place[part] = text.spread(
+                by_word[part][words] if part in by_word else self._of_layer(sentences, part, fit)
+            )
+
+        context = np.empty((len(in_context), len(words)), np.int32)
         rows = iter(context)
-        of_word: list[tuple[Template, Numbers]] = []
         for index, (template, base) in enumerate(zip(self.templates, self.bases(), strict=True)):
-            if is_of_word(template):
-                numbers = by_value[template[0][0]]
-                of_word.append((template, np.where(numbers, numbers + base, UNSEEN)))
-            else:
+            if not is_of_word(template):
                 numbers = self._in_context(index, text, by_place, fit)
-                next(rows)[:] = np.where(numbers, numbers + base, UNSEEN)
+                np.multiply(numbers + base, numbers != UNSEEN, out=next(rows))
+        templates = self.word_templates()
+        lexical = [_is_lexical(t) for t in self.templates if is_of_word(t) and t[0][0] != NGRAMS]
+        of_each = np.tile(np.array(lexical, np.int32), (len(distinct), 1))
         return FeatureArrays(
-            text.indexes[WORD].astype(np.int32),
-            *_by_word(of_word, text),
+            words.astype(np.int32),
+            *templates.features(of_words),
+            templates.interleaved(of_each, 0, of_words.ngram_counts).astype(np.uint8),
             np.ascontiguousarray(context.T),
             np.array([_is_lexical(template) for template in in_context], np.uint8),
         )
 
+    def _number_words(self, words: Sequence[str], fit: bool) -> WordNumbers:
+        if not fit:
+            return number_words(words, self.word_vocabularies())
+        new = {part: growing(BOUNDARY + 1) for template in self.templates for part, _ in template}
+        self.vocabularies = dict(new)
+        numbers = number_words(words, self.word_vocabularies(), grow=True)
+        for vocabulary in new.values():
+            vocabulary.default_factory = None
+        return numbers
+
+    def _of_layer(self, sentences: Sequence[Sentence], layer: str, fit: bool) -> Numbers:
+        """The number of each token's POS or hint."""
+        values = layer_values(sentences, layer)
+        if not fit:
+            return look_up(self.vocabularies[layer], list(values))
+        self.vocabularies[layer], numbers = numbering(values, BOUNDARY + 1)
+        return numbers
+
     def _in_context(
-        self, index: int, text: _Text, by_place: dict[str, Numbers], fit: bool
-    ) -> Numbers:
+        self, index: int, text: _Text, by_place: dict[str, NDArray[np.int32]], fit: bool
+    ) -> NDArray[np.integer]:
         """Each token's value of a template, numbered from 1."""
         template = self.templates[index]
-        shifted = [by_place[part][WINDOW + offset :][text.places] for part, offset in template]
-        keys: Numbers = shifted[0]
+        shifted: list[NDArray[np.int32]] = [
+            by_place[part][WINDOW + offset :][text.places] for part, offset in template
+        ]
+        if len(template) == 1:
+            return shifted[0]
+        keys = shifted[0].astype(np.int64)
         for (part, _), values in zip(template[1:], shifted[1:], strict=True):
             keys = keys * (len(self.vocabularies[part]) + 2) + values
-        if len(template) == 1:
-            return keys
-        distinct, inverse = _unique(keys)
+        distinct, inverse = sorted_numbering(keys)
         if fit:
             self.conjunctions[index] = distinct
             return inverse + 1
@@ -198,30 +205,3 @@ class FeatureEncoder:
         with np.load(folder / "conjunctions.npz") as arrays:
             encoder.conjunctions = dict(zip(indexes, arrays.values(), strict=True))
         return encoder
-
-
-def _unique(keys: Numbers) -> tuple[Numbers, Numbers]:
-    """The sorted distinct keys, and each key's index among them."""
-    if keys.max(initial=0) >= len(keys):
-        return np.unique(keys, return_inverse=True)
-    # Conjunctions of shapes and POS have few possible keys, and so need no sort.
-    occurs = np.bincount(keys) > 0
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
-
-
-def _by_word(
-    of_word: list[tuple[Template, Numbers]], text: _Text
-) -> tuple[Numbers, NDArray[np.int32], NDArray[np.uint8]]:
-    """Regroup features from template by template to word by word."""
-    size = len(text.values(WORD))
-    owners = np.concatenate(
-        [
-            np.repeat(np.arange(size), list(map(len, text.values(NGRAMS))) if part == NGRAMS else 1)
-            for ((part, _),), _ in of_word
-        ]
-    )
-    order = np.argsort(owners, kind="stable")
-    features = np.concatenate([numbers for _, numbers in of_word])
-    lexical = np.repeat([_is_lexical(t) for t, _ in of_word], [len(n) for _, n in of_word])
-    starts = np.concatenate(([0], np.cumsum(np.bincount(owners, minlength=size))))
-    return starts, features[order].astype(np.int32), lexical[order].astype(np.uint8)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.features.encoder import BOUNDARY, UNSEEN, FeatureEncoder, is_of_word
+from benchmark.features.encoder import FeatureEncoder, is_of_word
+from benchmark.features.numbering import BOUNDARY, UNSEEN
 from benchmark.linear_chain.compiling import entry, inner
 from benchmark.linear_chain.kernel import Integers
 
@@ -96,13 +97,16 @@ def _find_features(
         for row in range(len(templates)):
             end_cell, base, first_key = templates[row, 0], templates[row, 1], templates[row, 2]
             for t in range(length):
-                key = 0
+                key, is_seen = 0, True
                 for cell in range(first_cell, end_cell):
                     at = t + cells[cell, 0]
                     value = values[first + at, cells[cell, 1]] if 0 <= at < length else BOUNDARY
                     key += value * cells[cell, 2]
-                if first_key == _ALONE:
-                    found[first + t, row] = UNSEEN if key == UNSEEN else base + key
+                    is_seen &= value != UNSEEN
+                if not is_seen:
+                    found[first + t, row] = UNSEEN
+                elif first_key == _ALONE:
+                    found[first + t, row] = base + key
                 else:
                     found[first + t, row] = numbers[slots[_slot(slots, keys, first_key + key)]]
             first_cell = end_cell

@@ -143,14 +143,6 @@ def best_paths(
     return paths
 
 
-def feature_scores(features: FeatureArrays, weights: Floats) -> Floats:
-    """For every token, the sum of its features' rows."""
-    scores = np.empty((len(features.words), weights.shape[1]), np.float32)
-    by_word = np.zeros((len(features.word_starts) - 1, weights.shape[1]), np.float32)
-    _score_all(features, weights, by_word, scores)
-    return scores
-
-
 @inner
 def _copy_row(result: Floats, at: int, rows: Floats, row: int) -> None:
     for c in range(0, rows.shape[1], LANES):
@@ -321,13 +313,12 @@ def _viterbi(scores: Floats, starts: Integers, steps: Floats, best: Floats, path
 
 
 @entry
-def _score_all(features: FeatureArrays, weights: Floats, by_word: Floats, scores: Floats) -> None:
-    for word in range(len(by_word)):
-        first, end = features.word_starts[word], features.word_starts[word + 1]
-        _add_rows(by_word, word, weights, features.word_features[first:end])
-    for t in range(len(scores)):
-        _copy_row(scores, t, by_word, features.words[t])
-        _add_rows(scores, t, weights, features.context[t])
+def add_features(
+    scores: Floats, starts: Integers, features: NDArray[np.int32], weights: Floats
+) -> None:
+    """To each row of scores, add the weights of the features from its start to the next."""
+    for row in range(len(scores)):
+        _add_rows(scores, row, weights, features[starts[row] : starts[row + 1]])
 
 
 @inner

@@ -8,14 +8,15 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from benchmark.corpus.types import Sentence
-from benchmark.features.encoder import UNSEEN, FeatureEncoder
+from benchmark.features.encoder import FeatureEncoder
 from benchmark.features.groups import Template
+from benchmark.features.numbering import UNSEEN
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
-from benchmark.linear_chain.look_up import FeatureLookUp
+from benchmark.linear_chain.look_up import ScoreLookUp
 from benchmark.problems import BenchError
 
 _INITIAL_SQUARES = 0.5
@@ -40,12 +41,15 @@ class Chain:
 
     def scores(self, sentences: Sequence[Sentence]) -> Floats:
         """A row per token and a column per label."""
-        features = self._look_up.encode(sentences)
-        return kernel.feature_scores(features, self.weights)[:, : len(self.transitions) - 1]
+        return self._look_up.scores(sentences)[:, : len(self.transitions) - 1]
 
     @cached_property
-    def _look_up(self) -> FeatureLookUp:
-        return FeatureLookUp(self.encoder)
+    def _look_up(self) -> ScoreLookUp:
+        return ScoreLookUp(self.encoder, self.weights)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A copy needs neither the words that were met nor their lock.
+        return Chain, (self.encoder, self.weights, self.transitions)
 
     def save(self, folder: Path, names: Sequence[str]) -> None:
         """Write the chain, and the `names` of its labels, which `load` gives back."""
@@ -71,9 +75,15 @@ class Chain:
 @cache
 def warm_up() -> None:
     """Compile or load the kernel, so that this is not taken for training time."""
-    one = np.zeros((1, 1), np.float32)
-    arguments = [Sentence(("",))], np.zeros(1, np.int64), [(("present", 0),)]
-    train_chain(*arguments, np.ones((2, 2), bool), one, ChainSettings(1, 1, 0, 0))
+    gold = np.zeros(1, np.int64)
+    arguments = [Sentence(("",))], gold, [(("present", 0),)], np.ones((2, 2), bool)
+    train_chain(*arguments, margins([[0]], gold), ChainSettings(1, 1, 0, 0))
+
+
+def margins(costs: ArrayLike, gold: NDArray[np.int64]) -> Floats:
+    """For each token, what its gold label should beat each label by: its row of `costs`."""
+    square = np.asarray(costs)
+    return kernel.padded(square, len(square)).take(gold, axis=0)
 
 
 def _too_large(needs: str) -> BenchError:
@@ -113,11 +123,12 @@ def train_chain(
     progress: Callable[[float], None] = lambda share: None,
     draw: Callable[[np.random.RandomState], NDArray[np.int64]] | None = None,
 ) -> Chain:
-    """Fit a chain. `offsets` are added to tokens' scores: the margins that gold should win by.
+    """Fit a chain. `offsets` are added to tokens' scores; `margins` makes them.
 
     `draw` gives the sentences of an epoch, if those are not all.
     """
     labels = len(allowed) - 1
+    assert offsets.shape == (len(gold), kernel.width(labels)), "the kernel checks no bounds"
     encoder = FeatureEncoder(templates, first=labels + 1)
     features = encoder.encode(sentences, fit=True)
     lengths = [len(sentence) for sentence in sentences]
@@ -127,7 +138,7 @@ def train_chain(
         weights=kernel.zero_weights(len(encoder), labels),
         lag=kernel.zero_weights(len(encoder), labels),
         squares=np.full(len(encoder), _INITIAL_SQUARES, np.float32),
-        offsets=kernel.padded(offsets, labels),
+        offsets=offsets,
         rate=float(settings.rate),
         dropout=round(256 * settings.dropout),
         lexical_dropout=round(256 * settings.lexical_dropout),

@@ -11,7 +11,14 @@ from benchmark.features.groups import DEFAULT_GROUP, templates_for
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.catalogue import CRF
-from benchmark.models.chain import Chain, ChainSettings, train_chain, warm_up, within_memory
+from benchmark.models.chain import (
+    Chain,
+    ChainSettings,
+    margins,
+    train_chain,
+    warm_up,
+    within_memory,
+)
 from benchmark.models.protocol import Context, LabelScores, Setting
 from benchmark.models.unmarked import Spellings
 
@@ -51,7 +58,7 @@ class FeatureCRF:
             gold,
             templates_for(self.features, context.unit, train[0]),
             self.labels.allowed,
-            self._with_given_scores(costs[gold], train),
+            self._with_given_scores(margins(costs, gold), train),
             self.settings,
             context.seed,
             context.progress,

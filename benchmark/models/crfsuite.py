@@ -12,8 +12,9 @@ import sklearn_crfsuite
 
 from benchmark.corpus.schemes import ScoredSpans, encode, scored_spans
 from benchmark.corpus.types import Sentence, Span, entity_types
-from benchmark.features.encoder import UNSEEN, FeatureArrays, FeatureEncoder
+from benchmark.features.encoder import FeatureArrays, FeatureEncoder
 from benchmark.features.groups import templates_for
+from benchmark.features.numbering import UNSEEN
 from benchmark.models.confidence import ConfidentTagger
 from benchmark.models.protocol import Context
 

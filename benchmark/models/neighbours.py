@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.types import Sentence
-from benchmark.features.encoder import look_up, numbered
+from benchmark.features.numbering import look_up, numbered
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels

@@ -16,7 +16,7 @@ from benchmark.corpus.tokenize import CHARACTER, UNSPACED, Offsets, is_unspaced,
 from benchmark.corpus.types import Sentence, Span
 from benchmark.features.groups import parse_templates
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.chain import Chain, ChainSettings, train_chain
+from benchmark.models.chain import Chain, ChainSettings, margins, train_chain
 
 _SPACED = rf"(?!{UNSPACED})[\p{{L}}\p{{M}}]"
 _LETTER = regex.compile(rf"\d+|{_SPACED}(?:(?!(?<=\p{{Ll}})\p{{Lu}}){_SPACED})*|{CHARACTER}")
@@ -86,7 +86,9 @@ class Segmenter:
         costs = _WRONG_COST * (1 - np.eye(len(_LABELS), dtype=np.float32))
         of_name = np.array([label.endswith(_NAME) for label in _LABELS.names])
         costs[np.ix_(of_name, ~of_name)] = _MISSED_NAME_COST
-        trained = train_chain(examples, gold, _TEMPLATES, _LABELS.allowed, costs[gold], _SETTINGS)
+        trained = train_chain(
+            examples, gold, _TEMPLATES, _LABELS.allowed, margins(costs, gold), _SETTINGS
+        )
         return cls(trained, _Lexicon(word for sentence in sentences for word in sentence.tokens))
 
     def offsets(self, texts: Sequence[str]) -> list[Offsets]:

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from benchmark.corpus.types import Sentence
-from benchmark.features.encoder import numbering
+from benchmark.features.numbering import numbering
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels

@@ -1,16 +1,19 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark import BenchError, Sentence
-from benchmark.features import groups
-from benchmark.features.encoder import UNSEEN, FeatureEncoder
+from benchmark.features import groups, words
+from benchmark.features.encoder import FeatureEncoder
+from benchmark.features.numbering import UNSEEN, sorted_numbering
 from benchmark.features.parts import NGRAMS, PARTS, WordParts
 from benchmark.features.scripts import syllable
-from benchmark.linear_chain import look_up
+from benchmark.linear_chain import kernel, look_up
 
 WITH_POS = Sentence(("a",), pos=("X",))
 
@@ -106,34 +109,66 @@ def test_tokens_share_a_number_exactly_where_they_share_a_feature(train, test):
         assert [len(ours & other) for other in numbers] == [len(plain & o) for o in strings]
 
 
-def in_order(arrays):
-    for word, context in zip(arrays.words, arrays.context, strict=True):
+def with_weights(encoder):
+    """Random ones, so that a sum in another order is rounded otherwise."""
+    chance = np.random.RandomState(0)
+    weights = kernel.zero_weights(len(encoder), 3)
+    weights[1:] = chance.normal(size=weights[1:].shape)
+    return look_up.ScoreLookUp(encoder, weights), weights
+
+
+def summed_in_order(arrays, weights):
+    scores = np.zeros((len(arrays.words), weights.shape[1]), np.float32)
+    for score, word, context in zip(scores, arrays.words, arrays.context, strict=True):
         own = arrays.word_features[arrays.word_starts[word] : arrays.word_starts[word + 1]]
-        yield [number for number in (*own, *context) if number != UNSEEN]
+        for number in (*own, *context):
+            score += weights[number]
+    return scores.tolist()
 
 
 @pytest.mark.parametrize("group", ["CF", "WEF", "word"])
 @given(st.lists(SENTENCES, min_size=1, max_size=3), st.lists(SENTENCES, max_size=3))
-def test_a_look_up_gives_the_same_features_in_the_same_order(group, train, test):
-    """The order decides how a sum is rounded."""
+def test_a_look_up_sums_the_same_features_in_the_same_order(group, train, test):
     if group == "CF":
         train, test = ([replace(s, hints={"x": s.pos[::-1]}) for s in one] for one in (train, test))
     encoder = FeatureEncoder(groups.templates_for(group, "token", train[0]), first=7)
     encoder.encode(train, fit=True)
-    remembering = look_up.FeatureLookUp(encoder)
+    remembering, weights = with_weights(encoder)
     for batch in (test, [*train, Sentence(()), *test]):
-        assert list(in_order(remembering.encode(batch))) == list(in_order(encoder.encode(batch)))
+        assert remembering.scores(batch).tolist() == summed_in_order(encoder.encode(batch), weights)
 
 
-def test_a_look_up_is_right_for_more_words_than_it_remembers(monkeypatch):
-    monkeypatch.setattr(look_up, "_MOST_REMEMBERED", 50)
-    monkeypatch.setattr(look_up, "_WORDS_AT_ONCE", 7)
+def random_sentences():
     chance = random.Random(0)
-    words = ["".join(chance.choices("abẹ́Ì9", k=chance.randint(1, 7))) for _ in range(400)]
-    sentences = [Sentence(tuple(chance.choices(words, k=9))) for _ in range(400)]
+    vocabulary = ["".join(chance.choices("abẹ́Ì9", k=chance.randint(1, 7))) for _ in range(400)]
+    return [Sentence(tuple(chance.choices(vocabulary, k=9))) for _ in range(400)]
+
+
+def fitted_on(sentences):
     encoder = FeatureEncoder(groups.templates_for("CF", "token", sentences[0]))
-    encoder.encode(sentences[:200], fit=True)
-    remembering = look_up.FeatureLookUp(encoder)
-    for first in range(0, 400, 40):
-        batch = sentences[first : first + 40]
-        assert list(in_order(remembering.encode(batch))) == list(in_order(encoder.encode(batch)))
+    return encoder, encoder.encode(sentences, fit=True)
+
+
+def test_features_do_not_depend_on_how_many_words_are_taken_apart_at_once(monkeypatch):
+    _, whole = fitted_on(random_sentences())
+    monkeypatch.setattr(words, "_WORDS_AT_ONCE", 7)
+    _, in_pieces = fitted_on(random_sentences())
+    assert [array.tolist() for array in in_pieces] == [array.tolist() for array in whole]
+
+
+def test_threads_share_a_look_up_of_more_words_than_it_remembers(monkeypatch):
+    monkeypatch.setattr(look_up, "_REMEMBERED_BYTES", 30_000)
+    sentences = random_sentences()
+    encoder, _ = fitted_on(sentences[:20])
+    remembering, weights = with_weights(encoder)
+    batches = [sentences[first : first + 10] for first in range(0, 400, 10)]
+    with ThreadPoolExecutor(4) as pool:
+        found = [scores.tolist() for scores in pool.map(remembering.scores, batches)]
+    assert found == [summed_in_order(encoder.encode(batch), weights) for batch in batches]
+
+
+@given(st.lists(st.sampled_from([0, 1, 2, 9, 1 << 40, (1 << 40) + 1, 1 << 59, 1 << 62])))
+def test_keys_of_any_size_are_numbered_as_numpy_does(keys):
+    keys = np.array(keys, np.int64)
+    expected = np.unique(keys, return_inverse=True)
+    assert [found.tolist() for found in sorted_numbering(keys)] == [e.tolist() for e in expected]

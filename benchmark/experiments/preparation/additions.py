@@ -12,7 +12,6 @@ from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.type_names import map_types, respellings
 from benchmark.corpus.types import UNSPLIT, Sentence, Unit, entity_types, log_notes
 from benchmark.experiments.preparation.recutting import recut
-from benchmark.models.tokenizer import CorpusTokenizer
 from benchmark.problems import BenchError, log
 from benchmark.registry.datasets import find_other_sources
 
@@ -28,6 +27,8 @@ class Joined(NamedTuple):
 
 def read_additions(names: Sequence[str], target: Source) -> Sentences:
     """The files' sentences, in the target's unit and with its names for the types."""
+    from benchmark.models.tokenizer import CorpusTokenizer
+
     ours = [sentence for split in target.corpus.splits.values() for sentence in split]
     tokenizer = cache(partial(CorpusTokenizer.learn, ours, target.corpus.unit))
     sentences: list[Sentence] = []

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmark.features.encoder import UNSEEN
+from benchmark.features.numbering import UNSEEN
 from benchmark.linear_chain.kernel import Integers, starts_of
 from benchmark.models.neural.annotations import ScoreInput, VectorInput, Widths
 from benchmark.models.neural.layers import RowConvolution, keep_mask

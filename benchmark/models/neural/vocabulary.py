@@ -8,8 +8,8 @@ from itertools import pairwise, repeat
 import numpy as np
 
 from benchmark.corpus.types import Sentence, Unit
-from benchmark.features.encoder import UNSEEN, look_up, numbered
 from benchmark.features.groups import HINT_PREFIX, POS
+from benchmark.features.numbering import UNSEEN, look_up, numbered
 from benchmark.features.parts import WORD, WordParts
 from benchmark.linear_chain.kernel import Integers, starts_of
 from benchmark.models.neural.annotations import TokenRows

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmark.corpus.types import Sentence, Span
-from benchmark.features.encoder import UNSEEN
+from benchmark.features.numbering import UNSEEN
 from benchmark.linear_chain.labels import SpanLabels
 
 pytest.importorskip("torch", reason="needs the 'neural' extra")

@@ -1,0 +1,52 @@
+"""A number for each distinct value. Strings get theirs in the order in which they first occur."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.int64]
+
+UNSEEN = 0
+"""The number of every value and feature that training did not see."""
+BOUNDARY = 1
+
+
+def numbered(values: Iterable[str], first: int) -> dict[str, int]:
+    return dict(zip(dict.fromkeys(values), count(first), strict=False))
+
+
+def growing(first: int = 0) -> defaultdict[str, int]:
+    """Indexing it with a new value gives that the next number."""
+    return defaultdict(count(first).__next__)
+
+
+def numbering(values: Iterable[str], first: int = 0) -> tuple[dict[str, int], Numbers]:
+    """As `numbered`, and each value's number too."""
+    numbers = growing(first)
+    found = np.fromiter(map(numbers.__getitem__, values), np.int64)
+    numbers.default_factory = None
+    return numbers, found
+
+
+def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
+    return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
+
+
+def sorted_numbering(keys: Numbers) -> tuple[Numbers, Numbers]:
+    """The sorted distinct keys, and each key's index among them."""
+    highest, place_bits = int(keys.max(initial=0)), len(keys).bit_length()
+    if highest < len(keys):  # Conjunctions of shapes and POS have few keys, and need no sort.
+        occurs = np.bincount(keys) > 0
+        return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
+    if (highest << place_bits).bit_length() > 63:
+        return np.unique(keys, return_inverse=True)
+    # Sorting keys with their places in the low bits is several times as quick as an argsort.
+    packed = np.sort(keys << place_bits | np.arange(len(keys)))
+    in_order = packed >> place_bits
+    is_first = np.diff(in_order, prepend=-1) > 0
+    inverse = np.empty(len(keys), np.int64)
+    inverse[packed & (1 << place_bits) - 1] = np.cumsum(is_first) - 1
+    return in_order[is_first], inverse
