@@ -69,7 +69,7 @@ class _SpacedOffsets(Sequence[tuple[int, int]]):
 def split_at_spaces(text: str, line: int = 0) -> Sentence:
     """Text that is already cut into tokens, with spaces or tabs between them."""
     tokens = tuple(text.split(" "))
-    if "" in tokens or "\t" in text or not unicodedata.is_normalized("NFC", text):
+    if not all(tokens) or "\t" in text or not unicodedata.is_normalized("NFC", text):
         return sentence_at(text, tuple(map(re.Match.span, re.finditer(r"[^ \t]+", text))), line)
     return Sentence(tokens, offsets=_SpacedOffsets(tokens), line=line)
 

@@ -60,7 +60,8 @@ class ContextTemplates:
     def features(self, values: NDArray[np.int32], lengths: Integers) -> NDArray[np.int32]:
         """`values` has a row for each token. So has the result, with a column for each template."""
         found = np.empty((len(values), len(self._tables.templates)), np.int32)
-        _find_features(values, lengths, *self._tables, found)
+        own_keys = np.empty(np.maximum.reduce(lengths, initial=0), np.int64)
+        _find_features(values, lengths, *self._tables, own_keys, found)
         return found
 
 
@@ -89,6 +90,7 @@ def _find_features(
     keys: Integers,
     numbers: Integers,
     slots: NDArray[np.int32],
+    own_keys: Integers,
     found: NDArray[np.int32],
 ) -> None:
     first = 0
@@ -97,17 +99,18 @@ def _find_features(
         for row in range(len(templates)):
             end_cell, base, first_key = templates[row, 0], templates[row, 1], templates[row, 2]
             for t in range(length):
-                key, is_seen = 0, True
-                for cell in range(first_cell, end_cell):
-                    at = t + cells[cell, 0]
-                    value = values[first + at, cells[cell, 1]] if 0 <= at < length else BOUNDARY
-                    key += value * cells[cell, 2]
-                    is_seen &= value != UNSEEN
-                if not is_seen:
-                    found[first + t, row] = UNSEEN
-                elif first_key == _ALONE:
-                    found[first + t, row] = base + key
+                own_keys[t] = 0
+            for cell in range(first_cell, end_cell):
+                offset, column, stride = cells[cell, 0], np.uint64(cells[cell, 1]), cells[cell, 2]
+                for t in range(length):
+                    at = t + offset
+                    value = values[np.uint64(first + at), column] if 0 <= at < length else BOUNDARY
+                    own_keys[t] += value * stride
+            for t in range(length):
+                key, token = own_keys[t], np.uint64(first + t)
+                if first_key == _ALONE:
+                    found[token, row] = UNSEEN if key == UNSEEN else base + key
                 else:
-                    found[first + t, row] = numbers[slots[_slot(slots, keys, first_key + key)]]
+                    found[token, row] = numbers[slots[_slot(slots, keys, first_key + key)]]
             first_cell = end_cell
         first += length
