@@ -59,6 +59,12 @@ class PosTagger(Annotator):
         return Material(inputs, f"POS from {source.name}", [credit(source.name, source)])
 
     @classmethod
+    def warm_up(cls) -> None:
+        from benchmark.models.chain import warm_up
+
+        warm_up()
+
+    @classmethod
     def fit(cls, request: Request) -> Self:
         source = request.find_pos_source()
         sentences = [sentence for pin in source.files for sentence in read_pos(fetch(pin))]

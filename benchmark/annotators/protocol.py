@@ -80,6 +80,10 @@ class Annotator(ABC):
     def material(cls, request: Request) -> Material: ...
 
     @classmethod
+    def warm_up(cls) -> None:
+        """Work before a fit that is not to count as its time, such as compiling."""
+
+    @classmethod
     @abstractmethod
     def fit(cls, request: Request) -> Self: ...
 

@@ -100,6 +100,12 @@ class Transfer(Annotator):
         )
 
     @classmethod
+    def warm_up(cls) -> None:
+        from benchmark.models.chain import warm_up
+
+        warm_up()
+
+    @classmethod
     def fit(cls, request: Request) -> Self:
         log.info("Learning from the other corpora, once for %s.", request.name)
         kept = cls.labelled(request)

@@ -13,13 +13,19 @@ from benchmark.corpus.types import digest
 from benchmark.models.protocol import Kept
 
 
-def cached(name: str, fit: Callable[[], Kept], load: Callable[[Path], Kept]) -> tuple[Kept, float]:
-    """What is kept under a name, or else a new fit, and the seconds that the fit took."""
+def cached(
+    name: str,
+    fit: Callable[[], Kept],
+    load: Callable[[Path], Kept],
+    warm_up: Callable[[], None] = lambda: None,
+) -> tuple[Kept, float]:
+    """What is kept under a name, or else a new fit, and its seconds without `warm_up`."""
     folder = cache_folder() / "helpers" / name
     with ExitStack() as stack:
         if not folder.exists():
             from filelock import FileLock
 
+            warm_up()
             with suppress(OSError):  # Runs that need the same thing wait for the first.
                 stack.enter_context(FileLock(folder.with_name(f"{name}.lock")))
         return _load_or_fit(folder, fit, load)

@@ -35,7 +35,8 @@ class Annotation:
         fit = partial(self.annotator.fit, self.request)
         if not self.annotator.is_cached:
             return fit(), 0.0
-        annotator, seconds = cached(f"{self.kind}-{self.key}", fit, self.annotator.load)
+        name = f"{self.kind}-{self.key}"
+        annotator, seconds = cached(name, fit, self.annotator.load, self.annotator.warm_up)
         return annotator.keeping(TimedCache(self.key)), seconds
 
 
