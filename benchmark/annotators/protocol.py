@@ -79,7 +79,7 @@ class Annotator(ABC):
     @abstractmethod
     def material(cls, request: Request) -> Material: ...
 
-    @classmethod
+    @classmethod  # noqa: B027
     def warm_up(cls) -> None:
         """Work before a fit that is not to count as its time, such as compiling."""
 

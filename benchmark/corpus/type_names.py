@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from benchmark.corpus.schemes import OUTSIDE
+from benchmark.corpus.schemes import OUTSIDE, shared_span
 from benchmark.corpus.types import Note, Sentence
 
 _RARE_SHARE = 0.5
@@ -19,7 +19,10 @@ def map_types(sentences: Iterable[Sentence], type_map: Mapping[str, str]) -> tup
     def mapped(sentence: Sentence) -> Sentence:
         if not any(span.type in type_map for span in sentence.spans):
             return sentence
-        spans = (replace(s, type=type_map.get(s.type, s.type)) for s in sentence.spans)
+        spans = (
+            shared_span(s.start, s.end, type_map.get(s.type, s.type), s.repaired)
+            for s in sentence.spans
+        )
         return replace(sentence, spans=tuple(s for s in spans if s.type != OUTSIDE))
 
     return tuple(map(mapped, sentences) if type_map else sentences)
