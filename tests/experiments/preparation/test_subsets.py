@@ -69,6 +69,14 @@ def test_a_chosen_point_repeats_from_its_own_command(here):
     assert (again["f1"], again["train_tokens"]) == (first["f1"], first["train_tokens"])
 
 
+def test_chosen_curves_get_a_figure_of_their_own(here):
+    options = {"fractions": "20,50", "seeds": 1}
+    benchmark.curve("yoruba-sample", "lookup", select="random", **options)
+    assert [path.stem for path in here.glob("results/plots/*.png")] == ["chosen-yoruba-sample"]
+    benchmark.curve("yoruba-sample", "lookup", **options)
+    assert len(list(here.glob("results/plots/*-yoruba-sample.png"))) == 2
+
+
 def test_a_chosen_fifth_is_far_better_than_a_random_one(mirror, here):
     options = {"select": "random,uncertain", "fractions": 20, "split": "dev", "seeds": 1}
     runs = benchmark.curve("masakhaner:luo+wol+lug", **options).runs

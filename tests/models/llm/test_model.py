@@ -98,6 +98,22 @@ def test_a_dry_run_counts_what_a_run_sends(server, run, here, settings, options,
     assert counted() == counted(force=True) == 0
 
 
+def test_a_plan_finds_the_answers_of_a_run(server, run):
+    settings = {"address": server.address, "model": "tiny"}
+    (planned,) = benchmark.sweep({"datasets": "corpus", "models": "llm", "settings": settings}).runs
+    (again,) = run().runs
+    assert (planned.f1, again.cached, len(server.requests)) == (1, True, 14)
+
+
+def test_zero_shot_examples_come_from_the_source(server, run, here):
+    theirs = [Sentence(("Zed", "went", f"home{n}"), (Span(0, 1, "PER"),)) for n in range(8)]
+    write_splits(here / "source", train=theirs[:6], test=theirs[6:])
+    (found,) = run(train_on="source").runs
+    shown = {turn["content"] for one in server.requests for turn in one["messages"][1:-1:2]}
+    assert shown <= {" ".join(sentence.tokens) for sentence in theirs[:6]}
+    assert (len(shown) >= 5, usage(found)["answers"]) == (True, len(TEST))
+
+
 def test_runs_in_parallel_do_not_pay_for_the_same_answer(server, run):
     server.reply = lambda text: server.closing.wait(0.1) or knowing(text)
     settings = {"examples": 0, "concurrency": 1}
