@@ -99,6 +99,14 @@ def test_a_real_label_studio_gives_the_pre_labels_back(name, here):
     assert sorted(back) == sorted(expected)
 
 
+@pytest.mark.parametrize("tidied", [str.upper, lambda name: f" {name.replace('_', ' ').title()} "])
+def test_a_tidied_header_makes_no_gold_of_an_unannotated_task(tidied, here):
+    header, rest = (EXPORTS / "export.csv").read_text("utf-8").split("\n", 1)
+    names = [tidied(name.strip('"')) for name in header.split(",")]
+    (here / "a.csv").write_text(f"{','.join(names)}\n{rest}", "utf-8")
+    assert added("a.csv", "yoruba-sample") == added(EXPORTS / "export.csv", "yoruba-sample")
+
+
 def test_a_spreadsheet_holds_no_formula(news):
     file = benchmark.suggest(news, dataset="corpus", count=3, out="a.xlsx", input="tokens").file
     cells = [cell for row in openpyxl.load_workbook(file).active for cell in row]

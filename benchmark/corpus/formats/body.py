@@ -102,7 +102,8 @@ def _names_columns(cells: Cells, index: int, columns: str | None) -> bool:
         return True
     roles = roles_by_name(row)
     has_tags = "tag" in roles or "pred" in roles
-    if ("token" in roles and has_tags) or "annotation_id" in row:  # The latter is Label Studio's.
+    is_label_studios = "annotationid" in map(plain_name, row)
+    if ("token" in roles and has_tags) or is_label_studios:
         return True
     return (has_tags or len(roles) > 1) and _stands_apart(cells, index)
 

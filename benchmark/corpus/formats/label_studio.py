@@ -1,16 +1,24 @@
 """Label Studio: whole tasks in JSON, and a row for each annotation in JSON-MIN, CSV and TSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from benchmark.corpus.formats.entries import Entries, Entry, one_per_task
 from benchmark.corpus.formats.mentions import Mention, parse_mentions
 from benchmark.corpus.formats.pre_labels import MODEL, none_checked
+from benchmark.corpus.formats.roles import plain_name
 from benchmark.corpus.types import Note
 from benchmark.problems import BenchError
 
 TASK_KEY = "id"
 HOW = "In Label Studio, submit each task that is done, and then export the project as JSON."
+_OWN_COLUMNS = {plain_name(name): name for name in (TASK_KEY, "annotation_id", "annotator")}
+
+
+def respelled(header: Sequence[str]) -> Sequence[str]:
+    """A header that someone has tidied, with Label Studio's own columns as it names them."""
+    names = [_OWN_COLUMNS.get(plain_name(name), name) for name in header]
+    return names if wrote(dict.fromkeys(names)) else header
 
 
 def wrote(values: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from benchmark.corpus.formats.cells import Cells
 from benchmark.corpus.formats.entries import Entry
+from benchmark.corpus.formats.label_studio import respelled
 from benchmark.corpus.formats.tags import split_tags, standard_tag
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
@@ -41,7 +42,7 @@ def has_sentence_rows(cells: Cells) -> bool:
 
 
 def sentence_rows(cells: Cells) -> Iterator[Entry]:
-    names = [*cells.header, *map(str, range(len(cells.header) + 1, cells.width + 1))]
+    names = [*respelled(cells.header), *map(str, range(len(cells.header) + 1, cells.width + 1))]
     names = [
         name if names.index(name) == at else f"{name} {at + 1}" for at, name in enumerate(names)
     ]

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
+from unicodedata import normalize
 
 from benchmark.corpus import limits
 from benchmark.corpus.formats.body import DOCSTART, comment_key
@@ -83,7 +84,9 @@ def _sentence_bounds(cells: Cells, schema: Schema) -> Bounds:
     bounds = [match.span() for match in re.finditer(b"t+", shape)]
     for column, sign in schema.breaks.items():
         numbers = cells.column(column.index)
-        values = numbers.expand()
+        # An input method for Chinese or Yi may have typed a number in full-width digits.
+        wide = filterfalse(str.isascii, numbers.distinct())
+        values = numbers.translate({text: normalize("NFKC", text) for text in wide}).expand()
         cut = _restarts if sign == "restart" else partial(_changes, numbers)
         bounds = [piece for bound in bounds for piece in pairwise([*cut(values, *bound), bound[1]])]
     return bounds

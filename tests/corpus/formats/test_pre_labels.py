@@ -34,6 +34,12 @@ def test_a_sheet_that_was_saved_as_csv(write):
     assert places == ["a.csv:2", "a.csv:7"]
 
 
+def test_a_full_width_number_cuts_no_sentence(names):
+    rows = "sentence,token,tag,model_labels_checked\n"
+    rows += "１,Ilé,B-LOC,yes\n1,Ifẹ̀,I-LOC,\n2,Ó,O,no\n2,dé,O,\n"
+    assert names("a.csv", rows) == ["Ilé Ifẹ̀/LOC"]
+
+
 def test_pre_labels_can_be_scored_but_are_no_gold(write):
     file = write("model.conll", "# model_labels_checked = no\nAdé\tB-PER\nlọ\tO\n")
     with pytest.raises(BenchError, match="Change model_labels_checked from no to yes"):
