@@ -15,6 +15,7 @@ from benchmark.features.numbering import (
     BOUNDARY,
     UNSEEN,
     Numbers,
+    after,
     growing,
     look_up,
     numbered,
@@ -133,8 +134,7 @@ class FeatureEncoder:
         rows = iter(context)
         for index, (template, base) in enumerate(zip(self.templates, self.bases(), strict=True)):
             if not is_of_word(template):
-                numbers = self._in_context(index, text, by_place, fit)
-                np.multiply(numbers + base, numbers != UNSEEN, out=next(rows))
+                next(rows)[:] = after(base, self._in_context(index, text, by_place, fit))
         templates = self.word_templates()
         lexical = [_is_lexical(t) for t in self.templates if is_of_word(t) and t[0][0] != NGRAMS]
         of_each = np.tile(np.array(lexical, np.int32), (len(distinct), 1))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count, repeat
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Numbers = NDArray[np.int64]
 
@@ -35,12 +35,28 @@ def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
     return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
 
 
+def after(base: ArrayLike, numbers: NDArray[np.integer]) -> NDArray[np.int32]:
+    """Numbers counted on from a base. What is unseen stays so."""
+    counted: NDArray[np.int32] = np.add(numbers, base, dtype=np.int32)
+    counted *= numbers != UNSEEN
+    return counted
+
+
+def dense_numbering(keys: Numbers) -> tuple[Numbers, Numbers]:
+    """As `sorted_numbering`, for keys small enough to index a table."""
+    is_used = np.zeros(keys.max() + 1, bool)
+    is_used[keys] = True
+    distinct = np.flatnonzero(is_used)
+    places = np.empty(len(is_used), np.int64)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[keys]
+
+
 def sorted_numbering(keys: Numbers) -> tuple[Numbers, Numbers]:
     """The sorted distinct keys, and each key's index among them."""
     highest, place_bits = int(keys.max(initial=0)), len(keys).bit_length()
     if highest < len(keys):  # Conjunctions of shapes and POS have few keys, and need no sort.
-        occurs = np.bincount(keys) > 0
-        return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
+        return dense_numbering(keys)
     if (highest << place_bits).bit_length() > 63:
         return np.unique(keys, return_inverse=True)
     # Sorting keys with their places in the low bits is several times as quick as an argsort.

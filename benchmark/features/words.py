@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.features.numbering import UNSEEN, Numbers
+from benchmark.features.numbering import UNSEEN, Numbers, after
 from benchmark.features.parts import NGRAMS, WordParts
 
 _WORDS_AT_ONCE = 1000
@@ -74,8 +74,8 @@ class WordTemplates:
         starts = np.zeros(len(single) + 1, np.int64)
         np.add.accumulate(numbers.ngram_counts + len(self._rows), out=starts[1:])
         return starts, self.interleaved(
-            (single + self._bases) * (single != UNSEEN),
-            (ngrams + self._ngram_base) * (ngrams != UNSEEN),
+            after(self._bases, single),
+            after(self._ngram_base, ngrams),
             numbers.ngram_counts,
         )
 

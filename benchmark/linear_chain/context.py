@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from benchmark.features.encoder import FeatureEncoder, is_of_word
 from benchmark.features.numbering import BOUNDARY, UNSEEN
 from benchmark.linear_chain.compiling import entry, inner
-from benchmark.linear_chain.kernel import Integers
+from benchmark.linear_chain.kernel import Integers, longest_of
 
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 """2 ** 64 over the golden ratio. As a factor, it spreads neighbouring keys over a hash table."""
@@ -60,7 +60,7 @@ class ContextTemplates:
     def features(self, values: NDArray[np.int32], lengths: Integers) -> NDArray[np.int32]:
         """`values` has a row for each token. So has the result, with a column for each template."""
         found = np.empty((len(values), len(self._tables.templates)), np.int32)
-        own_keys = np.empty(np.maximum.reduce(lengths, initial=0), np.int64)
+        own_keys = np.empty(longest_of(lengths), np.int64)
         _find_features(values, lengths, *self._tables, own_keys, found)
         return found
 

@@ -104,7 +104,7 @@ def starts_of(lengths: ArrayLike) -> Integers:
     return np.concatenate(([0], np.add.accumulate(lengths, dtype=np.int64)))
 
 
-def _longest(lengths: ArrayLike) -> int:
+def longest_of(lengths: ArrayLike) -> int:
     return int(np.maximum.reduce(lengths, initial=0))
 
 
@@ -122,7 +122,7 @@ def marginals(
     """
     labels = len(allowed) - 1
     starts = starts_of(lengths)
-    work = lattice(allowed, _longest(lengths))
+    work = lattice(allowed, longest_of(lengths))
     result = padded(scores, labels)
     log_partitions = np.zeros(len(starts) - 1)
     counts = np.zeros((labels + 1, labels + 1))
@@ -137,7 +137,7 @@ def best_paths(
     """The label of every token on its sentence's best allowed path."""
     labels = len(allowed) - 1
     steps = padded(np.where(allowed, transitions, -np.inf), labels, -np.inf)
-    best = np.zeros((_longest(lengths) + 1, width(labels)), np.float32)
+    best = np.zeros((longest_of(lengths) + 1, width(labels)), np.float32)
     paths = np.zeros(len(scores), np.int64)
     _viterbi(padded(scores, labels, -np.inf), starts_of(lengths), steps, best, paths)
     return paths

@@ -38,6 +38,7 @@ class ScoreLookUp:
         columns = [*(parts[row] for row in self._kept_parts), *self._of_layers]
         self._word_templates = encoder.word_templates()
         self._context_templates = ContextTemplates(encoder, columns)
+        self._word_bytes = _BYTES_OF_A_WORD + 4 * (weights.shape[1] + len(self._kept_parts))
         self._lock = threading.Lock()
         self._forget()
 
@@ -68,8 +69,7 @@ class ScoreLookUp:
             if len(self._rows) > self._described:
                 self._describe_new_words()
             found = self._scores.take(rows, axis=0), self._numbers.take(rows, axis=0)
-            row_bytes = _BYTES_OF_A_WORD + self._scores[:1].nbytes + self._numbers[:1].nbytes
-            if self._described * row_bytes > _REMEMBERED_BYTES:
+            if self._described * self._word_bytes > _REMEMBERED_BYTES:
                 self._forget()
         return found
 

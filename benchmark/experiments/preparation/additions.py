@@ -27,6 +27,7 @@ class Joined(NamedTuple):
 
 def read_additions(names: Sequence[str], target: Source) -> Sentences:
     """The files' sentences, in the target's unit and with its names for the types."""
+    # Every run imports this module, and few need the tokenizer's `regex`.
     from benchmark.models.tokenizer import CorpusTokenizer
 
     ours = [sentence for split in target.corpus.splits.values() for sentence in split]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmark.features.numbering import UNSEEN
+from benchmark.features.numbering import UNSEEN, dense_numbering
 from benchmark.linear_chain.kernel import Integers, starts_of
 from benchmark.models.neural.annotations import ScoreInput, VectorInput, Widths
 from benchmark.models.neural.layers import RowConvolution, keep_mask
@@ -28,16 +28,6 @@ class Batch:
     encoded: Encoded
     tokens: Integers
     lengths: Integers
-
-
-def _distinct(numbers: Integers) -> tuple[Integers, Integers]:
-    """The distinct numbers in order, and each number's place among them, without a sort."""
-    is_used = np.zeros(numbers.max() + 1, bool)
-    is_used[numbers] = True
-    distinct = np.flatnonzero(is_used)
-    places = np.empty(len(is_used), np.int64)
-    places[distinct] = np.arange(len(distinct))
-    return distinct, places[numbers]
 
 
 class CharacterCNN(nn.Module):
@@ -95,7 +85,7 @@ class InputLayer(nn.Module):
             pieces = [parts, self._with_scores(hints, batch)]
         if self.in_context:
             pieces.append(self.in_context(batch.encoded.vectors, batch.tokens))
-        distinct, places = _distinct(batch.encoded.words[batch.tokens])
+        distinct, places = dense_numbering(batch.encoded.words[batch.tokens])
         by_word = [self.spelling(batch.encoded.letters[distinct])] if self.spelling else []
         if self.vectors:
             found = self.vectors.of([batch.encoded.distinct[word] for word in distinct])
@@ -117,7 +107,7 @@ class InputLayer(nn.Module):
         if self.training:
             weights *= keep_mask(weights, _PART_DROPOUT) / (1 - _PART_DROPOUT)
             weights[:, : self.bags[0]] *= keep_mask(weights[:, :1], self.word_dropout)
-            used, places = _distinct(rows)
+            used, places = dense_numbering(rows)
             table = functional.embedding(self._tensor(used), table, sparse=True)
             indices = self._tensor(places)
         offsets = np.arange(len(rows))[:, None] * rows.shape[1] + starts_of(self.bags)[:-1]
