@@ -63,7 +63,7 @@ def test_real_empty_tokens_are_kept_and_reported(mirror):
     [
         ("*/*/*/Yoruba/Yoruba-NER", None, 236),
         ("hltcoe/*/*/data", None, 270),
-        ("UniversalNER/*/*", "character", 500),
+        ("UniversalNER/UNER_Chinese-GSDSIMP/*", "character", 500),
     ],
 )
 def test_real_layouts(folder, unit, sentences, mirror):
