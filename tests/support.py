@@ -16,6 +16,7 @@ from benchmark.corpus.types import Sentence, Span
 from benchmark.corpus.writers import render
 
 ROOT = Path(__file__).parents[1]
+PLUGINS = ROOT / "tests" / "plugins"
 NAMES = {
     "PER": ["Adé", "Bọ́lá Òjó", "Túndé", "Kẹ́mi Àjàyí", "Ṣadé", "Fẹ́mi"],
     "LOC": ["Èkó", "Ìbàdàn", "Ilé Ifẹ̀", "Kánò", "Òṣogbo"],
@@ -113,6 +114,21 @@ def example(folder, name):
     folder.mkdir(exist_ok=True)
     (folder / name).write_text(text, "utf-8")
     return folder / name
+
+
+def copy_plugin(name, to=None):
+    """Copy a file of `tests/plugins`, with those it imports, and give what `--model` takes.
+
+    `name` is `file` or `file:Class`. The copy is `to`, or has its own name in the working folder.
+    """
+    stem, _, attribute = name.partition(":")
+    source, to = (PLUGINS / f"{stem}.py").read_text("utf-8"), Path(to or f"{stem}.py")
+    to.parent.mkdir(parents=True, exist_ok=True)
+    to.write_text(source, "utf-8")
+    for imported in re.findall(r"^(?:from|import) (\w+)", source, re.M):
+        if (PLUGINS / f"{imported}.py").exists():
+            copy_plugin(imported, to.with_name(f"{imported}.py"))
+    return f"{os.path.relpath(to)}:{attribute or 'Tagger'}"
 
 
 SILENT = """

@@ -1,5 +1,6 @@
 """What a run's record tells its readers: facts about the dataset, and a command that repeats it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -8,6 +9,47 @@ from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.target import Target
 from benchmark.options import DECLARED, command_line
 from benchmark.registry.datasets import find_pos_source
+from benchmark.store.records import Spec
+
+
+def describe(
+    system: System,
+    preparation: Preparation,
+    fraction: float,
+    seed: int,
+    threads: int,
+    keys: Sequence[tuple[str, str]],
+    listed: bool,
+    command: str | None,
+) -> list[Spec]:
+    """A task's run on each target. `keys` holds each one's recipe and key."""
+    info = system.model.info
+    resources = [*preparation.resources, *info.resources(system.settings), *system.choices]
+    if system.features and "pos" in system.accepts and preparation.pos == "none":
+        resources.append("without POS")
+    command = command or repeating_command(system, preparation, fraction, seed, threads)
+    return [
+        Spec(
+            test_set=target.test_set,
+            system=system.name(preparation.options),
+            model=system.label,
+            features=system.features,
+            fraction=fraction,
+            seed=seed,
+            recipe=recipe,
+            key=key,
+            data_hash=target.corpus.hash,
+            command=command,
+            settings={"version": info.version, **system.shown_settings},
+            options={**preparation.options.changed(), "pos": preparation.pos},
+            resources=resources,
+            about=about(target),
+            deterministic=system.deterministic,
+            listed=listed and preparation.options["split"] == "test",
+            origin=system.origin,
+        )
+        for target, (recipe, key) in zip(preparation.targets, keys, strict=True)
+    ]
 
 
 def about(target: Target) -> dict[str, Any]:

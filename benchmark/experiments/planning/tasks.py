@@ -7,7 +7,7 @@ from functools import cached_property
 from benchmark.annotators.pipeline import OPTION_OF_KIND
 from benchmark.corpus.types import digest
 from benchmark.experiments.execution.choice import Execution
-from benchmark.experiments.planning.description import about, repeating_command
+from benchmark.experiments.planning.description import describe
 from benchmark.experiments.planning.points import Points
 from benchmark.experiments.planning.systems import System
 from benchmark.experiments.preparation.inputs import Preparation, preparations
@@ -41,39 +41,20 @@ class Task:
     @cached_property
     def specs(self) -> list[Spec]:
         """The description of its run on each target."""
-        system, preparation, info = self.system, self.preparation, self.system.model.info
-        fraction, seed = self.fraction, self.seed
+        system, preparation, fraction, seed = (
+            self.system,
+            self.preparation,
+            self.fraction,
+            self.seed,
+        )
         # A model's choice follows from the recipe, and finding a stored run must train nothing.
         is_implied = fraction == 1 or preparation.subsets.needs_training
-        selections = [] if is_implied else preparation.select(fraction, seed, info.needs_dev)
-        resources = [*preparation.resources, *info.resources(system.settings), *system.choices]
-        if system.features and "pos" in system.accepts and preparation.pos == "none":
-            resources.append("without POS")
-        command = self.command or repeating_command(
-            system, preparation, fraction, seed, self.threads
+        needs_dev = system.model.info.needs_dev
+        selections = [] if is_implied else preparation.select(fraction, seed, needs_dev)
+        keys = [(recipe, digest([recipe, fraction, seed, *selections])) for recipe in self.recipes]
+        return describe(
+            system, preparation, fraction, seed, self.threads, keys, self.listed, self.command
         )
-        return [
-            Spec(
-                test_set=target.test_set,
-                system=system.name(preparation.options),
-                model=system.label,
-                features=system.features,
-                fraction=fraction,
-                seed=seed,
-                recipe=recipe,
-                key=digest([recipe, fraction, seed, *selections]),
-                data_hash=target.corpus.hash,
-                command=command,
-                settings={"version": info.version, **system.shown_settings},
-                options={**preparation.options.changed(), "pos": preparation.pos},
-                resources=resources,
-                about=about(target),
-                deterministic=system.deterministic,
-                listed=self.listed and preparation.options["split"] == "test",
-                origin=system.origin,
-            )
-            for target, recipe in zip(preparation.targets, self.recipes, strict=True)
-        ]
 
 
 def plan_tasks(
