@@ -59,22 +59,37 @@ def _ways(given: Names) -> tuple[str, ...]:
 
 
 def _datasets(text: str, placeholder: str = "DATASETS", **more: Any) -> Option:
-    return Option(text, placeholder, (), "row", dataset_names, **more)
+    return Option(text, placeholder, (), "row", keyed_by_content=True, parse=dataset_names, **more)
+
+
+def _annotator(text: str, placeholder: str, annotator: str, **more: Any) -> Option:
+    return Option(
+        text, placeholder, changes="row", keyed_by_content=True, annotator=annotator, **more
+    )
 
 
 Out = Annotated[str | Path, Option("The folder of results.", "DIR", DEFAULT_OUT)]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option("Where neural models run.", "", "auto")]
-Encoding = Annotated[str | None, Option("The files' encoding, if it is not UTF-8.", "NAME")]
-Strict = Annotated[bool, Option("Drop entities with an illegal tag sequence.", default=False)]
+Encoding = Annotated[
+    str | None, Option("The files' encoding, if it is not UTF-8.", "NAME", changes="data")
+]
+Strict = Annotated[
+    bool, Option("Drop entities with an illegal tag sequence.", default=False, changes="data")
+]
+TrustCode = Annotated[bool, Option("Load a saved model that holds code or a pickle.", "", False)]
 DataDir = Annotated[
     str | Path | None,
-    Option("Your own copy of the dataset: a folder or a file.", "PATH", parse=_path),
+    Option(
+        "Your own copy of the dataset: a folder or a file.", "PATH", changes="data", parse=_path
+    ),
 ]
 Group = Annotated[
     str | None,
     Option("Split by these documents, or by sentences.", "COLUMN|sentence", changes="table"),
 ]
-Language = Annotated[str | None, Option("The corpus's language, in ISO 639-3 (yor).", "CODE")]
+Language = Annotated[
+    str | None, Option("The corpus's language, in ISO 639-3 (yor).", "CODE", changes="data")
+]
 AddTrain = Annotated[
     Datasets | None, _datasets("More labelled data, for train alone.", "FILE", repeats=True)
 ]
@@ -83,13 +98,12 @@ TransferFrom = Annotated[
 ]
 Gazetteer = Annotated[
     Names | None,
-    Option(
+    _annotator(
         "A list of names.",
         "FILE",
-        (),
-        "row",
-        split_names,
-        annotator="gazetteer:Gazetteer",
+        "gazetteer:Gazetteer",
+        default=(),
+        parse=split_names,
         repeats=True,
     ),
 ]
@@ -106,13 +120,22 @@ class ReadingOptions(TypedDict, total=False):
     sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME", changes="table")]
     labels: Annotated[
         Names | Mapping[int, str] | None,
-        Option("Names of integer labels: a list, or a file.", "NAMES", parse=labels_as_text),
+        Option(
+            "Names of integer labels: a list, or a file.",
+            "NAMES",
+            changes="data",
+            parse=labels_as_text,
+        ),
     ]
-    offsets: Annotated[Counting | None, Option("What the offsets of entities count.")]
+    offsets: Annotated[
+        Counting | None, Option("What the offsets of entities count.", changes="data")
+    ]
     unit: Annotated[Unit | None, Option("With character, words are split up.", changes="table")]
     map: Annotated[
         Names | Mapping[str, str] | None,
-        Option("Rename a type; OLD=O drops it.", "OLD=NEW", (), "table", _renamings, repeats=True),
+        Option(
+            "Rename a type; OLD=O drops it.", "OLD=NEW", (), "table", parse=_renamings, repeats=True
+        ),
     ]
 
 
@@ -136,14 +159,19 @@ class PreparationOptions(TableOptions, total=False):
     """The tokens, POS and labels that a model gets."""
 
     language: Language
-    pos: Annotated[
-        Pos | None, Option("Where POS comes from.", changes="row", annotator="pos:PosTagger")
-    ]
+    pos: Annotated[Pos | None, _annotator("Where POS comes from.", "", "pos:PosTagger")]
     diacritics: Annotated[
-        Diacritics | None, Option("Change the marks of all text.", default="keep", changes="row")
+        Diacritics | None,
+        Option(
+            "Change the marks of all text.", default="keep", changes="row", keyed_by_content=True
+        ),
     ]
-    test_diacritics: Annotated[Diacritics | None, Option("The same for test alone.", changes="row")]
-    train_on: Annotated[Datasets | None, _datasets("Train on each of these instead (zero-shot).")]
+    test_diacritics: Annotated[
+        Diacritics | None, Option("The same for test alone.", changes="row", keyed_by_content=True)
+    ]
+    train_on: Annotated[
+        Datasets | None, _datasets("Train on each of these instead (zero-shot).", row_for_each=True)
+    ]
     add_train: AddTrain
 
 
@@ -154,22 +182,15 @@ class InputOptions(PreparationOptions, total=False):
     gazetteer: Gazetteer
     unlabelled: Annotated[
         str | Path | None,
-        Option(
-            "Raw text in the corpus's language.",
-            "FILE",
-            changes="row",
-            parse=_path,
-            annotator="raw_text:RawText",
-        ),
+        _annotator("Raw text in the corpus's language.", "FILE", "raw_text:RawText", parse=_path),
     ]
     encoder: Annotated[
         str | Path | None,
-        Option(
+        _annotator(
             "A frozen Hugging Face encoder: a name or a folder.",
             "NAME",
-            changes="row",
+            "encoder:Encoder",
             parse=str,
-            annotator="encoder:Encoder",
         ),
     ]
 
@@ -191,7 +212,11 @@ class StudyOptions(InputOptions, total=False):
     threads: Annotated[int, Option("Threads for each neural run.", "N", 1)]
     split: Annotated[
         Literal["test", "dev"],
-        Option("With dev, test is not scored, and the board is left alone.", default="test"),
+        Option(
+            "With dev, test is not scored, and the board is left alone.",
+            default="test",
+            changes="data",
+        ),
     ]
 
 
@@ -209,7 +234,8 @@ class PointOptions(TypedDict, total=False):
             ",".join(SELECTIONS),
             (),
             "row",
-            _ways,
+            row_for_each=True,
+            parse=_ways,
         ),
     ]
 
@@ -222,6 +248,7 @@ class ExecutionOptions(TypedDict, total=False):
     device: Device
     cluster: Annotated[str | None, Option("Run on this Dask scheduler.", "ADDRESS")]
     force: Annotated[bool, Option("Train again, and let --save replace a model.", default=False)]
+    trust_code: TrustCode
     dry_run: Annotated[bool, Option("List the runs, and train nothing.", default=False)]
     progress: Annotated[
         Progress | None, Option("Is told the runs done, all runs, and the share of the work done.")
@@ -236,8 +263,7 @@ class CurveOptions(PointOptions, RunOptions, total=False):
     """Every shared option."""
 
 
-DECLARED = parameters_of(CurveOptions)
-_DESCRIBING = [*parameters_of(InputOptions), "select", "split"]
+DECLARED = parameters_of(RunOptions) | parameters_of(PointOptions)
 
 
 class Options(dict[str, Any]):
@@ -275,8 +301,8 @@ class Options(dict[str, Any]):
         """The options that describe a run and are off their defaults, as JSON values."""
         return {
             name: ",".join(self[name]) if isinstance(self[name], tuple) else self[name]
-            for name in _DESCRIBING
-            if self[name] != DECLARED[name].default
+            for name, declared in DECLARED.items()
+            if declared.option.changes and self[name] != declared.default
         }
 
     def labels(self, changes: Literal["table", "row"]) -> dict[str, str]:

@@ -28,8 +28,16 @@ class Option:
     """What stands for its value in the help, such as `FILE`."""
     default: Any = None
     """For a key of a `TypedDict`, which cannot have one of its own."""
-    changes: Literal["table", "row"] | None = None
-    """Off its default, it gives a run another table, or another row and key."""
+    changes: Literal["table", "row", "data"] | None = None
+    """Off its default, it is stored with a run and stands in the command that repeats it.
+
+    `table` also puts it in the table's title, and `row` in the row's name and the run's key.
+    `data` shows in neither: it says how or where the sentences are found.
+    """
+    keyed_by_content: bool = False
+    """The key holds the sentences or files that it brings, in place of its value."""
+    row_for_each: bool = False
+    """Each of its values gets a row of its own, even under one `--name`."""
     parse: Callable[[Any], Any] | None = None
     """Gives each value one spelling."""
     limits: tuple[int, int] = (1, 1000)

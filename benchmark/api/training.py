@@ -45,7 +45,6 @@ def run(
     *,
     save: Annotated[str | Path | None, Option("Keep the seed best on dev here.", "DIR")] = None,
     refit: Annotated[bool, Option("Train the saved model on all labelled data.")] = False,
-    trust_code: Annotated[bool, Option("Load a saved model that holds code or a pickle.")] = False,
     **options: Unpack[RunOptions],
 ) -> Results:
     """Train, score, store and rewrite the leaderboard.
@@ -58,7 +57,8 @@ def run(
     """
     if refit and not save:
         raise BenchError("--refit trains the model that --save keeps. Give --save DIR too.")
-    return _train(dataset, model, features, Points(), Options(options), save, refit, trust_code)
+    given = Options(options)
+    return _train(dataset, model, features, Points(), given, save, refit, given["trust_code"])
 
 
 @command
