@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -36,3 +39,31 @@ def test_a_local_worker_gets_the_place_of_vectors_and_a_cluster_their_values(tmp
     assert b"rows.npy" not in cluster.pickled(rows)
     for sent in (pickle.dumps(rows), cluster.pickled(rows), pickle.dumps(rows + 0)):
         assert np.array_equal(pickle.loads(sent), values[1:3])
+
+
+def test_a_file_with_a_page_of_zeros_is_made_again(monkeypatch, tmp_path):
+    monkeypatch.setenv("BENCH_CACHE", str(tmp_path))
+    sentences, rows = [("a",), ("b",)], np.ones((2, 8192), np.float16)
+    VectorCache("encoder").add(sentences, rows, [0, 0])
+    with VectorCache("encoder").find(("a",)).path.open("r+b") as file:
+        file.seek(4096)
+        file.write(bytes(4096))
+    damaged = VectorCache("encoder")
+    assert damaged.find(("a",)) is None
+    damaged.add(sentences, rows, [0, 0])
+    for cache in (damaged, VectorCache("encoder")):
+        assert np.array_equal(StoredRows.at(cache.find(("a",)).path, 0, 2), rows)
+
+
+def test_a_command_trims_nothing_that_another_is_using(monkeypatch, tmp_path):
+    monkeypatch.setenv("BENCH_CACHE", str(tmp_path))
+
+    def in_another_process(code):
+        opening = "import numpy; from benchmark.annotators.vector_cache import VectorCache; "
+        environment = {**os.environ, LIMIT_VARIABLE: "0"}
+        subprocess.run([sys.executable, "-c", opening + code], env=environment, check=True)
+
+    in_another_process("VectorCache('ended').add([('a',)], numpy.ones((1, 4), 'f2'), [0])")
+    VectorCache("running").add([("a",)], np.ones((1, 4), np.float16), [0])
+    in_another_process("VectorCache('running').trim()")
+    assert [path.parent.name for path in tmp_path.glob("vectors/*/*.npy")] == ["running"]
