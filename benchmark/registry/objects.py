@@ -10,15 +10,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import Any, TypeVar
 
 import cloudpickle
 
 from benchmark.problems import BenchError, log
 from benchmark.registry.watching import is_library
-from benchmark.store.secrets import HIDDEN, secrets_in
+from benchmark.store.secrets import Secret, keyed_settings, secrets_in
 
-# cloudpickle gives each class a random id, which says nothing about its code.
-_CLASS_ID = re.compile(rb"\x8c [0-9a-f]{32}")
+_RANDOM_ID = re.compile(r"[0-9a-f]{32}")
+_LONG_SECRET = 16  # A shorter one could equal another value by chance.
 
 
 def copy_of(model: object) -> tuple[bytes, str]:
@@ -64,11 +65,30 @@ def _users_modules(kind: type) -> Iterator[ModuleType]:
 class _StablePickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Leaves out what differs between two sessions with one model, and its secrets."""
 
-    secrets: list[str]
+    def __init__(self, file: io.BytesIO, attributes: dict[str, str]) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self.attributes = attributes
+        self.hidden = {k: v for k, v in keyed_settings(attributes).items() if v != attributes[k]}
+        self.secrets = {secret.text: secret.is_sure for secret in secrets_in(attributes)}
+
+    def reducer_override(self, value: object) -> Any:
+        reduced = super().reducer_override(value)
+        if not inspect.isclass(value) or reduced is NotImplemented:
+            return reduced
+        # cloudpickle gives each class a random id, which says nothing about its code.
+        make, arguments, *rest = reduced
+        kept = [one for one in arguments if not (type(one) is str and _RANDOM_ID.fullmatch(one))]
+        return make, tuple(kept), *rest
 
     def persistent_id(self, value: object) -> object:
-        if type(value) is str and value in self.secrets:
-            return HIDDEN
+        if type(value) is dict and (
+            hidden := {k: v for k, v in self.hidden.items() if value.get(k) is self.attributes[k]}
+        ):
+            return value | hidden
+        if type(value) is str and value in self.secrets:  # A copy, as in a client that it built.
+            return Secret(value, self.secrets[value] and len(value) >= _LONG_SECRET).stand_in()
+        if isinstance(value, TypeVar):  # It has a random id too.
+            return repr(value)
         if type(value) in (set, frozenset) and all(type(item) is str for item in value):  # type: ignore[attr-defined]
             return sorted(value)  # type: ignore[call-overload]
         if isinstance(value, CodeType):
@@ -79,8 +99,6 @@ class _StablePickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _fingerprint(model: object) -> str:
     content = io.BytesIO()
-    pickler = _StablePickler(content, pickle.HIGHEST_PROTOCOL)
     state = getattr(model, "__dict__", {})
-    pickler.secrets = secrets_in({k: v for k, v in state.items() if isinstance(v, str)})
-    pickler.dump(model)
-    return hashlib.sha256(_CLASS_ID.sub(b"", content.getvalue())).hexdigest()
+    _StablePickler(content, {k: v for k, v in state.items() if isinstance(v, str)}).dump(model)
+    return hashlib.sha256(content.getvalue()).hexdigest()

@@ -80,7 +80,7 @@ def resolve_settings(model: ModelEntry, given: Mapping[str, Any]) -> dict[str, S
             raise BenchError(f"{model.name}.{key} must be from {least} to {most}, not {value}.")
     model.info.check(resolved)
     if hidden := [key for key, value in given.items() if secrets_in({key: value})]:
-        log.info("Not stored, shown or keyed, as it holds a secret: %s.", ", ".join(hidden))
+        log.info("Neither stored nor shown, as it looks like a secret: %s.", ", ".join(hidden))
     return resolved
 
 

@@ -11,6 +11,7 @@ from benchmark.corpus.download import cache_folder
 from benchmark.store.opened import content_hash
 
 _WRITING = os.O_WRONLY | os.O_RDWR
+_OURS_IN_THE_CACHE = ("answers", "helpers", "salt", "vectors")
 _OUR_FOLDERS = [Path(__file__).parents[1], Path(__file__).parents[2] / "adapters"]
 _LIBRARY_FOLDERS = [
     *map(Path, [sysconfig.get_path("stdlib"), "/proc", "/sys", "/dev"]),
@@ -29,7 +30,7 @@ class FileWatch:
 
     def __init__(self) -> None:
         self._start = Path.cwd()
-        made_by_us = [cache_folder().absolute() / n for n in ("answers", "helpers", "vectors")]
+        made_by_us = [cache_folder().absolute() / name for name in _OURS_IN_THE_CACHE]
         self._not_inputs = [Path(tempfile.gettempdir()), *made_by_us]
         self._read: dict[Path, tuple[str, str]] = {}
         self._written: set[Path] = set()

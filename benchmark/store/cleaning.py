@@ -7,12 +7,12 @@ from typing import Any
 
 from benchmark.problems import printable
 from benchmark.store.records import Record
-from benchmark.store.secrets import hide, secrets_in
+from benchmark.store.secrets import Secret, hide, secrets_in
 
 _USERS_TEXT = ("system", "model", "command", "settings", "options", "resources")
 
 
-def fit_to_show(value: Any, secrets: list[str]) -> Any:
+def fit_to_show(value: Any, secrets: list[Secret]) -> Any:
     """A value as strict JSON can hold it, without secrets. NaN and infinity become None."""
     if hasattr(value, "tolist"):  # NumPy's and torch's numbers and arrays.
         value = value.tolist()
