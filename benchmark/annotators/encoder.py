@@ -20,7 +20,7 @@ from benchmark.problems import BenchError, log, require_extra
 
 if TYPE_CHECKING:
     from benchmark.annotators.vector_cache import VectorCache
-    from benchmark.models.neural.frozen import FrozenEncoder
+    from benchmark.models.neural.hf.frozen import FrozenEncoder
 
 Words = tuple[str, ...]
 
@@ -100,7 +100,7 @@ class Encoder(Annotator):
 
     @cached_property
     def _model(self) -> "FrozenEncoder":
-        from benchmark.models.neural.frozen import FrozenEncoder
+        from benchmark.models.neural.hf.frozen import FrozenEncoder
 
         return FrozenEncoder(self.name, self.revision, self.context)
 

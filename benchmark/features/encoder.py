@@ -14,7 +14,7 @@ from benchmark.features.groups import HINT_PREFIX, POS, WINDOW, Template
 from benchmark.features.numbering import (
     BOUNDARY,
     UNSEEN,
-    Numbers,
+    Integers,
     after,
     growing,
     look_up,
@@ -35,7 +35,7 @@ class FeatureArrays(NamedTuple):
     """
 
     words: NDArray[np.int32]
-    word_starts: Numbers
+    word_starts: Integers
     word_features: NDArray[np.int32]
     word_lexical: NDArray[np.uint8]
     context: NDArray[np.int32]
@@ -88,7 +88,7 @@ class FeatureEncoder:
         self.templates = list(templates)
         self.first = first
         self.vocabularies: dict[str, dict[str, int]] = {}
-        self.conjunctions: dict[int, Numbers] = {}
+        self.conjunctions: dict[int, Integers] = {}
         """For each template of several cells, the sorted keys of what training saw."""
 
     def __len__(self) -> int:
@@ -156,7 +156,7 @@ class FeatureEncoder:
             vocabulary.default_factory = None
         return numbers
 
-    def _of_layer(self, sentences: Sequence[Sentence], layer: str, fit: bool) -> Numbers:
+    def _of_layer(self, sentences: Sequence[Sentence], layer: str, fit: bool) -> Integers:
         """The number of each token's POS or hint."""
         values = layer_values(sentences, layer)
         if not fit:

@@ -7,7 +7,7 @@ from itertools import count, repeat
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Numbers = NDArray[np.int64]
+Integers = NDArray[np.int64]
 
 UNSEEN = 0
 """The number of every value and feature that training did not see."""
@@ -23,7 +23,7 @@ def growing(first: int = 0) -> defaultdict[str, int]:
     return defaultdict(count(first).__next__)
 
 
-def numbering(values: Iterable[str], first: int = 0) -> tuple[dict[str, int], Numbers]:
+def numbering(values: Iterable[str], first: int = 0) -> tuple[dict[str, int], Integers]:
     """As `numbered`, and each value's number too."""
     numbers = growing(first)
     found = np.fromiter(map(numbers.__getitem__, values), np.int64)
@@ -31,7 +31,7 @@ def numbering(values: Iterable[str], first: int = 0) -> tuple[dict[str, int], Nu
     return numbers, found
 
 
-def look_up(numbers: dict[str, int], values: Sequence[str]) -> Numbers:
+def look_up(numbers: dict[str, int], values: Sequence[str]) -> Integers:
     return np.fromiter(map(numbers.get, values, repeat(UNSEEN)), np.int64, len(values))
 
 
@@ -42,7 +42,7 @@ def after(base: ArrayLike, numbers: NDArray[np.integer]) -> NDArray[np.int32]:
     return counted
 
 
-def dense_numbering(keys: Numbers) -> tuple[Numbers, Numbers]:
+def dense_numbering(keys: Integers) -> tuple[Integers, Integers]:
     """As `sorted_numbering`, for keys small enough to index a table."""
     is_used = np.zeros(keys.max() + 1, bool)
     is_used[keys] = True
@@ -52,7 +52,7 @@ def dense_numbering(keys: Numbers) -> tuple[Numbers, Numbers]:
     return distinct, places[keys]
 
 
-def sorted_numbering(keys: Numbers) -> tuple[Numbers, Numbers]:
+def sorted_numbering(keys: Integers) -> tuple[Integers, Integers]:
     """The sorted distinct keys, and each key's index among them."""
     highest, place_bits = int(keys.max(initial=0)), len(keys).bit_length()
     if highest < len(keys):  # Conjunctions of shapes and POS have few keys, and need no sort.

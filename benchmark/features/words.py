@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.features.numbering import UNSEEN, Numbers, after
+from benchmark.features.numbering import UNSEEN, Integers, after
 from benchmark.features.parts import NGRAMS, WordParts
 
 _WORDS_AT_ONCE = 1000
@@ -23,7 +23,7 @@ class WordNumbers(NamedTuple):
     """A row for each of `single_parts`, and a column for each word."""
     of_ngrams: NDArray[np.int32]
     """Those of all words, end to end."""
-    ngram_counts: Numbers
+    ngram_counts: Integers
 
 
 def single_parts(parts: Iterable[str]) -> list[str]:
@@ -68,7 +68,7 @@ class WordTemplates:
         self._ngram_base = dict(templates).get(NGRAMS, 0)
         self._before_ngrams = own.index(NGRAMS) if NGRAMS in own else len(own)
 
-    def features(self, numbers: WordNumbers) -> tuple[Numbers, NDArray[np.int32]]:
+    def features(self, numbers: WordNumbers) -> tuple[Integers, NDArray[np.int32]]:
         """Where each word's features start, and all of them, each word's in template order."""
         single, ngrams = numbers.of_parts[self._rows].T, numbers.of_ngrams
         starts = np.zeros(len(single) + 1, np.int64)
@@ -80,7 +80,7 @@ class WordTemplates:
         )
 
     def interleaved(
-        self, single: NDArray[np.int32], of_ngrams: NDArray[np.int32] | int, counts: Numbers
+        self, single: NDArray[np.int32], of_ngrams: NDArray[np.int32] | int, counts: Integers
     ) -> NDArray[np.int32]:
         """The rows of `single` end to end, with each word's `counts` n-grams in their place."""
         lengths = np.empty((len(counts), 3), np.int64)

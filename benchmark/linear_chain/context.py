@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmark.features.encoder import FeatureEncoder, is_of_word
-from benchmark.features.numbering import BOUNDARY, UNSEEN
+from benchmark.features.numbering import BOUNDARY, UNSEEN, Integers
 from benchmark.linear_chain.compiling import entry, inner
-from benchmark.linear_chain.kernel import Integers, longest_of
+from benchmark.linear_chain.kernel import longest_of
 
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 """2 ** 64 over the golden ratio. As a factor, it spreads neighbouring keys over a hash table."""

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from benchmark.features.encoder import FeatureArrays
+from benchmark.features.numbering import Integers
 from benchmark.linear_chain.compiling import entry, inner
 from benchmark.linear_chain.simd import (
     LANES,
@@ -31,7 +32,6 @@ from benchmark.linear_chain.simd import (
 )
 
 Floats = NDArray[np.float32]
-Integers = NDArray[np.int64]
 
 _NEGLIGIBLE_SQUARED_GRADIENT = 1e-4
 _CACHE_LINE = 16

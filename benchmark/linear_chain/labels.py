@@ -1,4 +1,4 @@
-"""Spans as BIOES label numbers, for the models that run on the kernel."""
+"""Spans as BIOES label numbers: the best ones under some scores, and the loss of the gold ones."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from benchmark.corpus.schemes import OUTSIDE, ScoredSpans, encode, parse_tag, shared_span
 from benchmark.corpus.types import Sentence, Span
+from benchmark.features.numbering import Integers
 from benchmark.linear_chain import kernel
+from benchmark.linear_chain.kernel import Floats
 
 _Item = TypeVar("_Item")
 
@@ -66,8 +68,8 @@ class SpanLabels:
         return _pieces(list(zip(spans, lowest, strict=True)), counts)
 
     def _spans(
-        self, path: kernel.Integers, lengths: Sequence[int]
-    ) -> tuple[list[Span], kernel.Integers, list[int]]:
+        self, path: Integers, lengths: Sequence[int]
+    ) -> tuple[list[Span], Integers, list[int]]:
         """An allowed path's spans, their first tokens in it, and each sentence's count of them."""
         firsts, lasts = np.flatnonzero(self._opens[path]), np.flatnonzero(self._closes[path])
         starts = kernel.starts_of(lengths)
@@ -86,3 +88,20 @@ def names_by_sentence(
 
 def _pieces(items: list[_Item], sizes: Sequence[int]) -> list[list[_Item]]:
     return [items[first:end] for first, end in pairwise(accumulate(sizes, initial=0))]
+
+
+def path_loss(
+    scores: Floats,
+    lengths: Sequence[int] | Integers,
+    transitions: Floats,
+    allowed: NDArray[np.bool_],
+    gold: Integers,
+) -> tuple[float, Floats, Floats]:
+    """The gold paths' negative log-likelihood, and its slopes by score and by transition."""
+    partitions, by_score, by_step = kernel.marginals(scores, lengths, transitions, allowed)
+    tokens, boundary = np.arange(len(gold)), len(allowed) - 1
+    path = np.insert(gold, kernel.starts_of(lengths), boundary)
+    by_score[tokens, gold] -= 1
+    np.subtract.at(by_step, (path[:-1], path[1:]), 1)
+    gold_score = scores[tokens, gold].sum(dtype=float) + transitions[path[:-1], path[1:]].sum()
+    return float(partitions.sum() - gold_score), by_score, by_step

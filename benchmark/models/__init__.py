@@ -1,1 +1,1 @@
-"""The model protocol, the built-in models and the linear-chain kernel."""
+"""The model protocol, the built-in models, and what several of them share."""

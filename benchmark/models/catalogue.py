@@ -14,7 +14,7 @@ LOOKUP = ModelInfo(
 )
 
 CRF = ModelInfo(
-    target="benchmark.models.crf:FeatureCRF",
+    target="benchmark.models.crf.model:FeatureCRF",
     description="Our tuned feature CRF: averaged AdaGrad, feature dropout, softmax margin",
     version="2",
     settings={
@@ -54,7 +54,7 @@ CRFSUITE = ModelInfo(
 )
 
 ENSEMBLE = ModelInfo(
-    target="benchmark.models.ensemble:Ensemble",
+    target="benchmark.models.ensemble.model:Ensemble",
     description="Our strongest: other models' scores, weighted on dev and decoded together",
     settings={
         "members": "crf,idcnn-crf[iterations=1],bilstm-crf[source_epochs=0 epochs=8]",

@@ -36,8 +36,7 @@ def _labelled_by(model: Model, context: Context, types: Sequence[str]) -> list[S
     The others are left out, since they would teach it to miss what it has missed.
     """
     from benchmark.linear_chain.labels import SpanLabels
-    from benchmark.models.mixing import opinion_of
-    from benchmark.models.neighbours import with_neighbours
+    from benchmark.models.opinions import opinion_of, with_neighbours
 
     raw, labels = context.raw_text, SpanLabels(types)
     scores, transitions = opinion_of(model, type(model).__name__, raw, labels, context.unit)

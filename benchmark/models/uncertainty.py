@@ -11,7 +11,7 @@ from benchmark.features.numbering import numbering
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.mixing import Opinion
+from benchmark.models.opinions import Opinion
 
 _SHARPNESS = 1.4
 _SHARE_OF_STARTS = 0.7

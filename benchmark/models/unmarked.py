@@ -10,7 +10,7 @@ from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.types import Sentence
 
 
-class Spellings:
+class TrainingSpellings:
     """`sentences` are those of train, and then a copy without marks of each that has any."""
 
     def __init__(self, train: Sequence[Sentence], unmarked_share: float) -> None:

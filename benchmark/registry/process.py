@@ -100,7 +100,7 @@ def call_apart(function: Callable[..., _T], *arguments: Any) -> _T:
         return process.call(function, *arguments)
 
 
-class _Server(logging.Handler):
+class _Callee(logging.Handler):
     """The other end of a `Process`. It passes on log messages too."""
 
     def __init__(self) -> None:
@@ -146,7 +146,7 @@ class _Server(logging.Handler):
 
 
 def serve() -> None:
-    server = _Server()
+    server = _Callee()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The pipes are ours alone: whatever else is printed goes to standard error.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -13,8 +13,8 @@ transformers = pytest.importorskip("transformers", reason="needs the 'encoder' e
 
 from tiny_encoders import tiny_encoder  # noqa: E402
 
-from benchmark.models.neural import frozen  # noqa: E402
-from benchmark.models.neural.integers import IntegerLinear  # noqa: E402
+from benchmark.models.neural.hf import frozen  # noqa: E402
+from benchmark.models.neural.hf.integers import IntegerLinear  # noqa: E402
 from benchmark.models.neural.runtime import arithmetic  # noqa: E402
 
 CPU = Context(device="cpu")

@@ -11,8 +11,7 @@ from benchmark import BenchError, Sentence
 from benchmark.features import groups, words
 from benchmark.features.encoder import FeatureEncoder
 from benchmark.features.numbering import UNSEEN, sorted_numbering
-from benchmark.features.parts import NGRAMS, PARTS, WordParts
-from benchmark.features.scripts import syllable
+from benchmark.features.parts import NGRAMS, PARTS, WordParts, syllable
 from benchmark.linear_chain import kernel, look_up
 
 WITH_POS = Sentence(("a",), pos=("X",))

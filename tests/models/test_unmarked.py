@@ -3,13 +3,13 @@ import numpy as np
 import benchmark
 from benchmark import Sentence
 from benchmark.corpus.diacritics import change_diacritics
-from benchmark.models.unmarked import Spellings
+from benchmark.models.unmarked import TrainingSpellings
 from support import made_up
 
 
 def test_an_epoch_has_each_sentence_in_one_spelling():
     train = [*made_up(200), Sentence(("plain",))]
-    spellings = Spellings(train, 0.25)
+    spellings = TrainingSpellings(train, 0.25)
     drawn = [spellings.sentences[index] for index in spellings.draw(np.random.RandomState(0))]
     assert change_diacritics(drawn, "strip-all") == change_diacritics(train, "strip-all")
     assert 30 < sum(a != b for a, b in zip(drawn, train, strict=True)) < 70

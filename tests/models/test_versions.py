@@ -14,7 +14,7 @@ from benchmark.corpus.types import digest
 from benchmark.features.encoder import FeatureEncoder
 from benchmark.features.groups import templates_for
 from benchmark.models.llm import prompts
-from benchmark.models.llm.examples import most_similar
+from benchmark.models.llm.prompts import most_similar
 from benchmark.registry.models import find_model
 from benchmark.store.results import Store
 from support import ROOT, made_up, write

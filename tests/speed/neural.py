@@ -26,7 +26,7 @@ from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.target import Target
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.neural import catalogue
-from benchmark.models.neural.encoders import DILATIONS
+from benchmark.models.neural.chain.encoders import DILATIONS
 from benchmark.models.protocol import Context
 from benchmark.options import Options
 from benchmark.registry.datasets import find_source
@@ -126,7 +126,7 @@ class StockFlair:
     def fit(self, train, dev, context):
         import flair
 
-        from benchmark.models.neural import flair_trainer as ours
+        from benchmark.models.neural.flair import trainer as ours
 
         with ours.flair_session(context), tempfile.TemporaryDirectory() as folder:
             corpus = flair.data.Corpus(list(map(ours.labelled, train)), sample_missing_splits=False)
@@ -146,7 +146,7 @@ class StockFlair:
             )
 
     def predict(self, sentences):
-        from benchmark.models.neural.flair_trainer import unlabelled
+        from benchmark.models.neural.flair.trainer import unlabelled
 
         self.tagger.eval().predict(list(map(unlabelled, sentences)), BATCH_SIZE)
 

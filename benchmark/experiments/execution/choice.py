@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from benchmark.experiments.execution.devices import gpu_count
-from benchmark.experiments.execution.local import LocalWorkers
-from benchmark.experiments.execution.workers import Workers
+from benchmark.experiments.execution.workers import LocalWorkers, Workers
 from benchmark.models.protocol import ModelInfo
 from benchmark.problems import require_extra
 

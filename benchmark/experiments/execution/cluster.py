@@ -13,8 +13,7 @@ from distributed import Client
 
 from benchmark.annotators.vector_cache import StoredRows
 from benchmark.experiments.execution.job import Job, JobResult
-from benchmark.experiments.execution.local import LocalWorkers
-from benchmark.experiments.execution.workers import POLL_SECONDS, Report
+from benchmark.experiments.execution.workers import POLL_SECONDS, LocalWorkers, ReportShare
 from benchmark.models.protocol import Context
 from benchmark.problems import BenchError, log
 
@@ -58,7 +57,7 @@ class ClusterWorkers:
             self.room()
         return future.result()
 
-    def submit(self, job: Job, report: Report) -> Future[JobResult]:
+    def submit(self, job: Job, report: ReportShare) -> Future[JobResult]:
         # As bytes, so that Dask does not search the sentences for tasks.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             future: Future[JobResult] = self._executor.submit(_run_pickled, pickled(job))

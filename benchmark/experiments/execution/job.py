@@ -1,9 +1,9 @@
-"""A job: one fit and its predictions. It never touches the results."""
+"""A job: one fit and its predictions, and what is made of several. It never touches the store."""
 
 import random
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Span
-from benchmark.models.protocol import Context, Saveable, Settings
+from benchmark.models.protocol import USAGE, Context, Saveable, Settings
 from benchmark.models.self_training import fitted_model
 from benchmark.models.validation import checked_output
 from benchmark.problems import BenchError, explained
@@ -21,7 +21,7 @@ from benchmark.registry.watching import FileWatch
 from benchmark.store.cache import TimedCache
 from benchmark.store.cleaning import fit_to_show
 from benchmark.store.files import Files, read_files
-from benchmark.store.records import library_versions
+from benchmark.store.records import Predictions, library_versions
 from benchmark.store.secrets import hide, secrets_in
 
 
@@ -63,7 +63,7 @@ class JobResult:
     """For each target, what the model counted in `training` and on each split."""
 
 
-class _Progress:
+class _JobProgress:
     """Tells a share of one step as a share of the whole. An LLM's time goes into predicting."""
 
     def __init__(self, report: Callable[[float], None], sentences: int) -> None:
@@ -107,7 +107,7 @@ def _run(job: Job, report: Callable[[float], None], scratch: Path) -> JobResult:
     if not job.code.is_ours:
         _seed_libraries(job)
     cache = TimedCache(job.cache_key)
-    progress = _Progress(report, sum(len(split) for one in job.to_tag for split in one.values()))
+    progress = _JobProgress(report, sum(len(split) for one in job.to_tag for split in one.values()))
     context = replace(job.context, progress=progress, cached=cache, usage=Counter())
     build = partial(job.code.build, {**job.settings, **paths})
     model, seconds = fitted_model(build, job.self_trains, job.train, job.dev, context)
@@ -160,3 +160,23 @@ def _seed_libraries(job: Job) -> None:
     if torch := sys.modules.get("torch"):
         torch.manual_seed(job.context.seed)
         torch.set_num_threads(job.context.threads)
+
+
+def joined_predictions(results: Sequence[JobResult], target: int) -> dict[str, Predictions]:
+    """By split."""
+    joined = {}
+    for split in results[0].spans[target]:
+        spans = [row for result in results for row in result.spans[target][split]]
+        unmatched = [row for result in results for row in result.unmatched[target][split]]
+        joined[split] = Predictions(spans, unmatched if any(unmatched) else None)
+    return joined
+
+
+def joined_details(results: Sequence[JobResult], target: int) -> dict[str, Any]:
+    """Those of the first job, and with them what all of them have counted."""
+    usage: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        for stage, amounts in result.usage[target].items():
+            usage[stage].update(amounts)
+    counted = {stage: dict(amounts) for stage, amounts in usage.items() if amounts}
+    return results[0].details[target] | ({USAGE: counted} if counted else {})

@@ -9,12 +9,10 @@ from benchmark.corpus.formats.mentions import Mention
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.type_names import respellings
 from benchmark.corpus.types import Sentence, digest, entity_types
-from benchmark.models.llm.address import parse_address
 from benchmark.models.llm.answers import AnswerCache
-from benchmark.models.llm.examples import most_similar
-from benchmark.models.llm.prompts import messages, read_prompt
+from benchmark.models.llm.prompts import messages, most_similar, read_prompt
 from benchmark.models.llm.reading import entities_in
-from benchmark.models.llm.server import Answer, Request, Server
+from benchmark.models.llm.server import Answer, ChatRequest, Server, parse_address
 from benchmark.models.protocol import Context
 from benchmark.problems import BenchError, log
 
@@ -67,7 +65,7 @@ class LLM:
         self._account_for(answers.values(), [answers[n] for n, row in read.items() if row is None])
         return self._with_our_types([read[name] or [] for name, _ in requests])
 
-    def _requests(self, sentences: Sequence[Sentence]) -> list[tuple[str, Request]]:
+    def _requests(self, sentences: Sequence[Sentence]) -> list[tuple[str, ChatRequest]]:
         """Each sentence's request, and its name in the cache."""
         unit = self.context.unit
         # At temperature 0 the seed changes nothing, so all seeds share their answers.
@@ -80,7 +78,7 @@ class LLM:
         )
         return [(digest([self.server.address.url, seed, one]), one) for one in requests]
 
-    def _answers(self, requests: Mapping[str, Request]) -> dict[str, Answer]:
+    def _answers(self, requests: Mapping[str, ChatRequest]) -> dict[str, Answer]:
         answers = self.cache.find(requests)
         if answers:
             log.info("%d of %d answers are in %s.", len(answers), len(requests), self.cache.folder)

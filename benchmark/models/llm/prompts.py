@@ -1,8 +1,8 @@
-"""From a prompt, some examples and a sentence to the messages of a chat."""
+"""The chat that asks about a sentence: a prompt, and the most similar sentences as examples."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmark.corpus.tokenize import join_tokens
@@ -19,6 +19,10 @@ List an entity as often as it occurs. If there is none, answer [].
 _KNOWN = ("{types}", "{examples}", "{sentence}")
 # Other braces, such as those of JSON, are text.
 _PLACEHOLDER = re.compile(r"\{\{ *[^\W\d]\w* *\}\}|\{ *[^\W\d]\w* *\}")
+
+# Pieces of words find inflected names too. A character of Chinese or Yi is a syllable already.
+_NGRAM_LENGTHS = {"token": (3, 4), "character": (1, 2)}
+_SCORES_AT_ONCE = 2_000_000
 
 
 def read_prompt(file: str, examples: int) -> str:
@@ -68,3 +72,31 @@ def _solution(example: Sentence, unit: Unit) -> str:
         for span in example.spans
     ]
     return json.dumps(entities, ensure_ascii=False)
+
+
+def most_similar(
+    train: Sequence[Sentence], sentences: Sequence[Sentence], count: int, unit: Unit
+) -> Iterator[list[Sentence]]:
+    """For each sentence, `count` of train, by the cosine of character n-grams under TF-IDF.
+
+    The most similar comes first, and of equals the earlier. A repeated sentence counts once.
+    """
+    if not count or not train:
+        yield from ([] for _ in sentences)
+        return
+    import numpy as np
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    def texts(some: Sequence[Sentence]) -> list[str]:
+        return [join_tokens(sentence.tokens, unit)[0] for sentence in some]
+
+    distinct = list(dict.fromkeys(Sentence(s.tokens, s.spans) for s in train))
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=_NGRAM_LENGTHS[unit])
+    by_ngram = vectorizer.fit_transform(texts(distinct)).T.tocsr()
+    count, step = min(count, len(distinct)), max(1, _SCORES_AT_ONCE // len(distinct))
+    for start in range(0, len(sentences), step):
+        vectors = vectorizer.transform(texts(sentences[start : start + step]))
+        # Rounded, so that the last digits of a sum decide nothing.
+        for scores in (vectors @ by_ngram).toarray().round(9):
+            best = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+            yield [distinct[i] for i in best[np.argsort(-scores[best], kind="stable")[:count]]]

@@ -1,19 +1,24 @@
-"""Requests to a chat server. Whatever goes wrong here is the server's failure, not the model's."""
+"""A chat server: its address, and requests to it.
+
+Whatever goes wrong here is the server's failure, not the model's.
+"""
 
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
-from benchmark.models.llm.address import Address
 from benchmark.problems import BenchError
 
 if TYPE_CHECKING:
     from openai import APIError, OpenAI
 
-Request = Mapping[str, Any]
+_EXAMPLE_ADDRESS = "--set address=http://localhost:8080/v1"
+
+ChatRequest = Mapping[str, Any]
 """The JSON body of a chat completion."""
 
 _KEY_VARIABLE = "OPENAI_API_KEY"
@@ -24,6 +29,39 @@ _ADVICE = {
     404: "Check llm.model, and llm.address, which usually ends in /v1.",
     429: "Lower llm.concurrency, or raise llm.retries.",
 }
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str
+    """Fit to be shown."""
+    is_local: bool
+    login: tuple[str, str] | None = field(repr=False)
+
+
+def parse_address(text: str) -> Address:
+    """No message repeats the text: if it is malformed, nobody can tell which part is a secret."""
+    if not text:
+        raise BenchError(
+            "llm has no default server, so that your text goes only where you send it. "
+            f"Name one, as in {_EXAMPLE_ADDRESS}"
+        )
+    try:
+        parts = urlsplit(text)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_web = False
+    if not is_web or "@" in parts.path or " " in text or not text.isprintable():
+        raise BenchError(f"llm.address must be an http or https address, as in {_EXAMPLE_ADDRESS}")
+    if parts.query or parts.fragment:
+        raise BenchError("llm.address cannot hold ? or #. A key goes in OPENAI_API_KEY.")
+    login, _, host = parts.netloc.rpartition("@")
+    user, _, password = login.partition(":")
+    return Address(
+        url=f"{parts.scheme}://{host}{parts.path.rstrip('/')}",
+        is_local=parts.hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0"),
+        login=(unquote(user), unquote(password)) if login else None,
+    )
 
 
 class Answer(NamedTuple):
@@ -44,7 +82,7 @@ class Server:
 
     def ask(
         self,
-        requests: Mapping[str, Request],
+        requests: Mapping[str, ChatRequest],
         keep: Callable[[str, Answer], None],
         show_progress: Callable[[], None],
     ) -> None:
@@ -82,7 +120,7 @@ class Server:
             ),
         )
 
-    def _answer(self, client: "OpenAI", request: Request) -> Answer:
+    def _answer(self, client: "OpenAI", request: ChatRequest) -> Answer:
         from openai import APIError
 
         try:

@@ -58,7 +58,7 @@ def _declined(settings: Settings) -> list[Input]:
 
 
 BILSTM_CRF = ModelInfo(
-    f"{_PACKAGE}.taggers:BiLSTMCRF",
+    f"{_PACKAGE}.chain.taggers:BiLSTMCRF",
     "A bidirectional LSTM with a CRF, over words, word parts and a character CNN",
     version=CHAIN_VERSION,
     settings=_CHAIN_SETTINGS,
@@ -75,14 +75,14 @@ BILSTM_CRF = ModelInfo(
 
 IDCNN_CRF = replace(
     BILSTM_CRF,
-    target=f"{_PACKAGE}.taggers:IDCNNCRF",
+    target=f"{_PACKAGE}.chain.taggers:IDCNNCRF",
     description="Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
     settings={**_CHAIN_SETTINGS, "epochs": 12, "rate": 0.002, "batch_size": 32, "iterations": 2},
     ranges={**_CHAIN_RANGES, "iterations": (1, 16)},
 )
 
 FLAIR = ModelInfo(
-    f"{_PACKAGE}.flair_tagger:FlairTagger",
+    f"{_PACKAGE}.flair.tagger:FlairTagger",
     "Flair's BiLSTM-CRF and trainer; pretrained embeddings by a setting",
     version="2",
     settings={
@@ -104,7 +104,7 @@ FLAIR = ModelInfo(
 )
 
 TRANSFORMER = ModelInfo(
-    f"{_PACKAGE}.transformer:TransformerTagger",
+    f"{_PACKAGE}.flair.transformer:TransformerTagger",
     "Fine-tunes a Hugging Face encoder, through Flair",
     settings={"model": "FacebookAI/xlm-roberta-base", "epochs": 10, "rate": 5e-5, "batch_size": 16},
     ranges=_TRAINING_RANGES,
@@ -119,7 +119,7 @@ TRANSFORMER = ModelInfo(
 )
 
 HF_TAGGER = ModelInfo(
-    f"{_PACKAGE}.hf_tagger:HuggingFaceTagger",
+    f"{_PACKAGE}.hf.tagger:HuggingFaceTagger",
     "An already fine-tuned Hugging Face token classifier, evaluated without training",
     settings={"model": "dslim/bert-base-NER", "types": ""},
     path_settings=("model",),

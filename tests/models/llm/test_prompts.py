@@ -1,8 +1,7 @@
 import pytest
 
 from benchmark import BenchError, Sentence, Span
-from benchmark.models.llm.examples import most_similar
-from benchmark.models.llm.prompts import messages, read_prompt
+from benchmark.models.llm.prompts import messages, most_similar, read_prompt
 
 EXAMPLE = Sentence(("Adé", "{sentence}"), (Span(0, 1, "PER"),))
 SOLVED = 'Sentence: Adé {sentence}\nEntities: [{"text": "Adé", "type": "PER"}]'

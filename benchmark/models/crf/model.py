@@ -1,0 +1,103 @@
+"""`crf`: the tuned feature CRF."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmark.corpus.types import Sentence, entity_types
+from benchmark.features.groups import DEFAULT_GROUP, templates_for
+from benchmark.linear_chain.kernel import Floats
+from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.catalogue import CRF
+from benchmark.models.crf.chain import (
+    Chain,
+    ChainSettings,
+    margins,
+    train_chain,
+    warm_up,
+    within_memory,
+)
+from benchmark.models.decoding import ChainTagger
+from benchmark.models.protocol import Context, LabelScores, Setting
+from benchmark.models.unmarked import TrainingSpellings
+
+
+class FeatureCRF(ChainTagger):
+    def __init__(
+        self,
+        features: str,
+        epochs: int,
+        rate: float,
+        dropout: float,
+        lexical_dropout: float,
+        wrong_cost: float,
+        missed_cost: float,
+        unmarked: float,
+    ) -> None:
+        self.features = features
+        self.settings = ChainSettings(epochs, rate, dropout, lexical_dropout)
+        self.wrong_cost = wrong_cost
+        self.missed_cost = missed_cost
+        self.unmarked = unmarked
+
+    def warm_up(self) -> None:
+        warm_up()
+
+    @within_memory()
+    def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
+        self.labels = SpanLabels(entity_types(train))
+        costs = np.full((len(self.labels),) * 2, self.wrong_cost, np.float32)
+        costs[:, 0] = self.missed_cost
+        np.fill_diagonal(costs, 0)
+        spellings = TrainingSpellings(train, self.unmarked)
+        train = spellings.sentences
+        gold = self.labels.encode(train)
+        self.chain = train_chain(
+            train,
+            gold,
+            templates_for(self.features, context.unit, train[0]),
+            self.labels.allowed,
+            self._with_given_scores(margins(costs, gold), train),
+            self.settings,
+            context.seed,
+            context.progress,
+            spellings.draw,
+        )
+        context.details["features"] = self.chain.encoder.feature_count
+
+    def _with_given_scores(self, scores: Floats, sentences: Sequence[Sentence]) -> Floats:
+        """Add annotators' label scores, so that the weights learn only what those get wrong."""
+        for by_sentence in zip(*(sentence.vectors for sentence in sentences), strict=True):
+            if labels := by_sentence[0].labels:
+                theirs = np.concatenate([vectors.values for vectors in by_sentence])
+                for column, label in enumerate(labels):
+                    if label in self.labels.names:
+                        scores[:, self.labels.names.index(label)] += theirs[:, column]
+        return scores
+
+    @within_memory()
+    def chain_scores(self, sentences: Sequence[Sentence]) -> tuple[Floats, Floats]:
+        scores = self._with_given_scores(self.chain.scores(sentences), sentences)
+        return scores, self.chain.transitions
+
+    def label_scores(self, sentences: Sequence[Sentence]) -> LabelScores:
+        scores, transitions = self.chain_scores(sentences)
+        # Trained to win by a margin, its scores are about twice a network's.
+        return LabelScores(self.labels.names, scores / 2, transitions / 2)
+
+    def save(self, folder: Path) -> None:
+        self.chain.save(folder, self.labels.types)
+
+    def load(self, folder: Path, context: Context) -> None:
+        self.chain, types = Chain.load(folder)
+        self.labels = SpanLabels(types)
+
+
+def fitted_crf(train: Sequence[Sentence], context: Context, **changes: Setting) -> FeatureCRF:
+    """`crf` with its default features and settings, but for any `changes`."""
+    settings: dict[str, Any] = {**CRF.settings, **changes}
+    model = FeatureCRF(DEFAULT_GROUP, **settings)
+    model.fit(train, (), context)
+    return model

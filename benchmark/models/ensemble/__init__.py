@@ -1,0 +1,1 @@
+"""`ensemble`: several models as one."""

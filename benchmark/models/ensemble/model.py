@@ -1,0 +1,94 @@
+"""`ensemble`: other models' label scores, added up and decoded once."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from benchmark.corpus.types import Sentence, entity_types
+from benchmark.linear_chain.kernel import Floats
+from benchmark.linear_chain.labels import SpanLabels
+from benchmark.models.decoding import ChainTagger
+from benchmark.models.ensemble.mixing import Mix
+from benchmark.models.opinions import Opinion, opinion_of, with_neighbours
+from benchmark.models.protocol import Asking, Context, Member, Model, Saveable, part_of
+from benchmark.models.self_training import fitted_model
+
+_FILE = "ensemble.json"
+
+
+class Ensemble(ChainTagger):
+    def __init__(self, members: Sequence[Member], neighbours: int) -> None:
+        self.members = members
+        self.neighbours = neighbours
+
+    def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
+        self.labels, self.unit = SpanLabels(entity_types(train)), context.unit
+        self.models: list[Model] = []
+        for member, labelled, own in self._trainings(train, context):
+            model, _ = fitted_model(member.build, member.self_trains, labelled, dev, own)
+            self.models.append(model)
+        self.mix = Mix.best_on(dev, self._opinions([s.unlabelled() for s in dev]), self.labels)
+        context.details["member_weights"] = [
+            [member.name, weight]
+            for member, weight in zip(self.members, self.mix.weights, strict=True)
+        ]
+
+    def _trainings(
+        self, train: Sequence[Sentence], context: Context
+    ) -> Iterator[tuple[Member, Sequence[Sentence], Context]]:
+        count = len(self.members)
+        for number, member in enumerate(self.members):
+            own = part_of(context, number / count, (number + 1) / count)
+            # Members of one kind then differ.
+            own = replace(own, seed=context.seed + 1000 * number, details={})
+            yield member, train if member.trains else (), own
+
+    def requests(
+        self,
+        train: Sequence[Sentence],
+        dev: Sequence[Sentence],
+        sentences: Sequence[Sentence],
+        context: Context,
+    ) -> set[str]:
+        """Those of its members, which also tag dev, to be weighted."""
+        names: set[str] = set()
+        for member, labelled, own in self._trainings(train, context):
+            if member.asks_server and isinstance(model := member.build(), Asking):
+                names.update(model.requests(labelled, dev, [*dev, *sentences], own))
+        return names
+
+    def _opinions(self, sentences: Sequence[Sentence]) -> list[Opinion]:
+        return [
+            opinion_of(model, member.name, sentences, self.labels, self.unit)
+            for member, model in zip(self.members, self.models, strict=True)
+        ]
+
+    def chain_scores(self, sentences: Sequence[Sentence]) -> tuple[Floats, Floats]:
+        scores, transitions = self.mix.of(self._opinions(sentences))
+        if self.neighbours:
+            scores = with_neighbours(sentences, self.labels, scores, transitions, self.neighbours)
+        return scores, transitions
+
+    def save(self, folder: Path) -> None:
+        description = {
+            "types": self.labels.types,
+            "weights": self.mix.weights,
+            "settings": [member.settings for member in self.members],
+        }
+        (folder / _FILE).write_text(json.dumps(description), "utf-8")
+        for number, model in enumerate(self.models):
+            assert isinstance(model, Saveable)
+            (folder / str(number)).mkdir()
+            model.save(folder / str(number))
+
+    def load(self, folder: Path, context: Context) -> None:
+        description = json.loads((folder / _FILE).read_text("utf-8"))
+        self.labels, self.mix = SpanLabels(description["types"]), Mix(description["weights"])
+        self.models, self.unit = [], context.unit
+        for number, member in enumerate(self.members):
+            # The settings that it was trained with, whatever today's defaults are.
+            model = member.code.build({**member.settings, **description["settings"][number]})
+            assert isinstance(model, Saveable)
+            model.load(folder / str(number), context)
+            self.models.append(model)
