@@ -1,7 +1,7 @@
 """A small Yorùbá corpus inside the package, for trying the tool offline."""
 
+from benchmark.corpus.corpora import read_corpus
 from benchmark.corpus.dataset import Dataset
-from benchmark.corpus.formats import read_corpus
 
 from .pins import DATA
 

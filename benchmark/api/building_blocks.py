@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Unpack
 
-from benchmark.corpus.objects import FoundCorpus
+from benchmark.corpus.source import FoundCorpus
 from benchmark.corpus.types import Corpus
 from benchmark.features import groups
 from benchmark.models.protocol import Model, Setting

@@ -6,27 +6,28 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
 
-from benchmark.api import tagging
+from benchmark.api.tag import ModelFolder, TaggingOptions, tag_in_batches
+from benchmark.corpus.tagging import Tagged
 from benchmark.corpus.writers import json_line, render
 from benchmark.parameters import Option, command
 
-Format = Literal["view", "jsonl", "conll"]
+TaggedFormat = Literal["view", "jsonl", "conll"]
 
 
 @command
 def tag(
-    model: tagging.SavedModel,
+    model: ModelFolder,
     file: Annotated[str, Option("The text; - is standard input.", positional=True)] = "-",
-    format: Annotated[Format, Option("A coloured view, JSON Lines or CoNLL.")] = "view",
+    format: Annotated[TaggedFormat, Option("A coloured view, JSON Lines or CoNLL.")] = "view",
     json: Annotated[bool, Option("Print one JSON object.")] = False,
-    **options: Unpack[tagging.TaggingOptions],
+    **options: Unpack[TaggingOptions],
 ) -> None:
     """Tag text with a saved model.
 
     Example: bench tag model news.txt --input prose --format jsonl
     """
     text = None if file == "-" else Path(file)
-    batches = tagging.tag_in_batches(model, text, options)
+    batches = tag_in_batches(model, text, options)
     if json:
         sys.stdout.write('{"sentences": [')
         for index, batch in enumerate(filter(None, batches)):
@@ -42,15 +43,15 @@ def tag(
         sys.stdout.writelines("".join(map(written, batch)) for batch in batches)
 
 
-def _as_jsonl(line: tagging.Tagged) -> str:
+def _as_jsonl(line: Tagged) -> str:
     return json_line(line.as_dict())
 
 
-def _as_conll(line: tagging.Tagged) -> str:
+def _as_conll(line: Tagged) -> str:
     return render([line.sentence], "conll")
 
 
-def _on_one_line(line: tagging.Tagged) -> dict[str, Any]:
+def _on_one_line(line: Tagged) -> dict[str, Any]:
     """Prose may have been wrapped."""
     shown = line.as_dict()
     if "\n" in line.text:

@@ -8,12 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from benchmark.corpus.diacritics import UNDER_MARKS, strip_marks
-from benchmark.corpus.formats.parsed import notes_at
-from benchmark.corpus.places import place_of
-from benchmark.corpus.sameness import plain_texts, repeated
+from benchmark.corpus.reading.columns import notes_at
+from benchmark.corpus.text.marks import UNDER_MARKS, strip_marks
+from benchmark.corpus.text.sameness import plain_texts, repeated
 from benchmark.corpus.type_names import likely_typos
-from benchmark.corpus.types import Corpus, Note, Sentence, Span, Unit
+from benchmark.corpus.types import Corpus, Note, Sentence, Span, Unit, place_of
 
 _LISTED_CONFLICTS = 20
 # A question mark before a letter or a mark; `what?` is only badly tokenised.
@@ -149,7 +148,7 @@ def _typos(corpus: Corpus) -> Iterator[Note]:
     counts = Counter(span.type for _, _, sentence in _placed(corpus) for span in sentence.spans)
     for typo, meant in likely_typos(counts).items():
         places = [
-            str(place_of(sentence, span.start) or _place(corpus, split, index, sentence))
+            place_of(sentence, span.start) or _place(corpus, split, index, sentence)
             for split, index, sentence in _placed(corpus)
             for span in sentence.spans
             if span.type == typo

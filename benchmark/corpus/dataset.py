@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from benchmark.corpus.corpora import read_splits
 from benchmark.corpus.download import PinnedFile, fetch
-from benchmark.corpus.formats import ReadOptions, read_splits
+from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.types import Corpus, Unit
 
 

@@ -19,14 +19,14 @@ def passed(place: object, what: str, limit: int, unit: str, advice: str = "") ->
     return BenchError(f"{place}: {what} passes the limit of {limit:,} {unit}. {advice}".strip())
 
 
-def unbroken(place: str, what: str, limit: int, unit: str) -> BenchError:
+def unbroken(place: object, what: str, limit: int, unit: str) -> BenchError:
     breaks = "an empty line or row, or a sentence number column"
     return passed(place, what, limit, unit, f"The file may lack sentence breaks: {breaks}.")
 
 
-def long_sentence(place: str) -> BenchError:
+def long_sentence(place: object) -> BenchError:
     return unbroken(place, "this sentence", SENTENCE_TOKENS, "tokens")
 
 
-def long_record(place: str) -> BenchError:
+def long_record(place: object) -> BenchError:
     return unbroken(place, "this line or record", RECORD_CHARACTERS, "characters")

@@ -7,11 +7,11 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.corpus.sameness import letters_only
+from benchmark.corpus.text.sameness import letters_only
 from benchmark.corpus.types import Sentence, Unit
 
-Places = NDArray[np.intp]
-Codes = NDArray[np.uint32]
+_Positions = NDArray[np.intp]
+_Codes = NDArray[np.uint32]
 
 # A character of Chinese or Yi says about as much as two or three letters.
 _WINDOWS: dict[Unit, int] = {"token": 20, "character": 8}
@@ -71,11 +71,11 @@ def without_overlap(
     return list(compress(others, ~dropped))
 
 
-def _codes(text: str) -> Codes:
+def _codes(text: str) -> _Codes:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
-def _sifted(ours: Codes, theirs: Codes, length: int) -> NDArray[np.bool_]:
+def _sifted(ours: _Codes, theirs: _Codes, length: int) -> NDArray[np.bool_]:
     """True where a stretch of this length that stands in theirs starts in ours, and seldom else."""
     sieve = np.zeros(1 << _SIEVE_BITS, bool)
     sieve[_rough_hashes(theirs, length)] = True
@@ -86,7 +86,7 @@ def _sifted(ours: Codes, theirs: Codes, length: int) -> NDArray[np.bool_]:
     return sifted
 
 
-def _rough_hashes(codes: Codes, length: int) -> Codes:
+def _rough_hashes(codes: _Codes, length: int) -> _Codes:
     hashes = np.zeros(max(len(codes) - length + 1, 0), np.uint32)
     for offset in range(length):
         hashes += codes[offset : offset + len(hashes)]
@@ -95,8 +95,8 @@ def _rough_hashes(codes: Codes, length: int) -> Codes:
 
 
 def _shared_windows(
-    ours: Codes, candidates: Places, theirs: Codes, window: int
-) -> tuple[Places, Places]:
+    ours: _Codes, candidates: _Positions, theirs: _Codes, window: int
+) -> tuple[_Positions, _Positions]:
     """The candidates where a window that both texts hold starts, and its first start in theirs."""
     their_hashes = _hashes(theirs, np.arange(len(theirs) - window + 1), window)
     known, first_at = np.unique(their_hashes, return_index=True)
@@ -108,7 +108,7 @@ def _shared_windows(
     return candidates[equal], first_at[nearest[equal]]
 
 
-def _hashes(codes: Codes, starts: Places, length: int) -> NDArray[np.uint64]:
+def _hashes(codes: _Codes, starts: _Positions, length: int) -> NDArray[np.uint64]:
     hashes = np.zeros(len(starts), np.uint64)
     for offset in range(length):
         hashes += codes[offset:].take(starts)
@@ -116,7 +116,9 @@ def _hashes(codes: Codes, starts: Places, length: int) -> NDArray[np.uint64]:
     return hashes
 
 
-def _occurrences(wanted: set[str], text: str, candidates: Places, shortest: int) -> Iterator[int]:
+def _occurrences(
+    wanted: set[str], text: str, candidates: _Positions, shortest: int
+) -> Iterator[int]:
     """The candidates where one of `wanted` starts. The occurrences of each do not overlap."""
     by_beginning = defaultdict(list)
     for one in wanted:

@@ -1,14 +1,17 @@
-"""A dataset as the user named it: read on first use, with its types renamed."""
+"""A dataset as the user named it, or gave it as a Python object: read on first use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
+from typing import Any
 
-from benchmark.corpus.characters import split_characters
+from benchmark.corpus.corpora import read_loaded
 from benchmark.corpus.dataset import Dataset
-from benchmark.corpus.formats import ReadOptions
-from benchmark.corpus.tokenize import nfc
+from benchmark.corpus.reading.schema import DEFAULTS, ReadOptions
+from benchmark.corpus.text.recutting import split_characters
+from benchmark.corpus.text.tokens import nfc
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import UNSPLIT, Corpus, Sentence, digest
 from benchmark.problems import BenchError, explained
@@ -80,3 +83,52 @@ def read_checked(dataset: Dataset, name: str, reading: ReadOptions) -> Corpus:
 
 def _in_nfc(sentence: Sentence) -> Sentence:
     return replace(sentence, tokens=tuple(map(nfc, sentence.tokens)), spans=tuple(sentence.spans))
+
+
+@dataclass(frozen=True, eq=False)
+class FoundCorpus(Corpus):
+    """A corpus that knows its dataset, and stands for that as long as it is unchanged."""
+
+    reference: str = field(default="", repr=False)
+
+
+class InMemory(str):
+    """The name that a corpus goes by, with the corpus itself."""
+
+    corpus: Corpus
+
+
+def _as_in_memory(corpus: Corpus) -> InMemory:
+    splits = {name: tuple(split) for name, split in corpus.splits.items()}
+    if not all(isinstance(sentence, Sentence) for split in splits.values() for sentence in split):
+        raise BenchError("The splits of a Corpus must hold benchmark.Sentence objects.")
+    # Without its files it is checked anew, since the user may have changed it.
+    corpus = replace(corpus, splits=splits, files={})
+    name = InMemory(f"corpus-{corpus.hash[:8]}")
+    name.corpus = corpus
+    return name
+
+
+def _is_hugging_face(given: object) -> bool:
+    return any(kind.__module__.startswith("datasets.") for kind in type(given).__mro__)
+
+
+def names_of(given: Any, reading: ReadOptions = DEFAULTS) -> list[str | Path]:
+    """One dataset or several: names and paths as they are, and objects as `InMemory`."""
+    if isinstance(given, str | Path):
+        return [given]
+    if _is_hugging_face(given):
+        return [_as_in_memory(read_loaded(given, reading))]
+    if isinstance(given, Corpus):
+        return [_as_in_memory(given)]
+    if isinstance(given, Mapping):
+        return [_as_in_memory(Corpus(given))]
+    if not isinstance(given, Iterable) or hasattr(given, "columns"):
+        raise BenchError(
+            "A dataset is a name, a path, a Corpus, a list of Sentences or a datasets.DatasetDict, "
+            f"not {type(given).__name__}. Save a DataFrame as CSV, and give that file."
+        )
+    items = list(given)
+    if items and all(isinstance(item, Sentence) for item in items):
+        return [_as_in_memory(Corpus({UNSPLIT: tuple(items)}))]
+    return [name for item in items for name in names_of(item, reading)]

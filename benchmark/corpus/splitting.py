@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
-from benchmark.corpus.sameness import plain_texts, repeated
+from benchmark.corpus.text.sameness import plain_texts, repeated
 from benchmark.corpus.types import Sentence
 from benchmark.problems import BenchError
 

@@ -1,115 +1,13 @@
-"""Raw text to tokens that remember where they stood."""
-
-import re
-import unicodedata
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache, partial
-from itertools import accumulate, pairwise
-from typing import Any
-
-from benchmark.corpus.types import Sentence, Unit
-
-Offsets = tuple[tuple[int, int], ...]
-
-nfc = partial(unicodedata.normalize, "NFC")
-
-_LETTER = r"\p{L}\p{N}_"
-_IN_WORD = rf"[{_LETTER}\p{{M}}\u00ad\u200c\u200d]"
-_JOINT = r"(?:[-‐‑'’]|(?<=\d)[.,:/](?=\d))"
-# Python counts the separators U+001C to U+001F as spaces, and Unicode does not.
-CHARACTER = r"[^\s\x1c-\x1f]\p{M}*"
-UNSPACED = r"[\p{Thai}\p{Lao}\p{Tibetan}\p{Myanmar}\p{Khmer}\p{Hira}\p{Kana}ー\p{Han}\p{Yi}]"
-_PATTERNS = {
-    "token": rf"[{_LETTER}]{_IN_WORD}*(?:{_JOINT}{_IN_WORD}+)*|\.{{2,}}|{CHARACTER}",
-    "character": CHARACTER,
-    "unspaced": UNSPACED,
-}
-
-
-@cache
-def _finder(name: str) -> Any:
-    # Most commands cut no raw text, and so need not wait for this.
-    import regex
-
-    # Releasing the GIL for every match would cost a quarter of the time.
-    return partial(regex.compile(_PATTERNS[name]).finditer, concurrent=False)
-
-
-def token_offsets(text: str, unit: Unit, cuts: Iterable[int] = ()) -> Offsets:
-    """Where the tokens of `text` stand. None of them crosses one of the `cuts`."""
-    find = _finder(unit)
-    pieces = pairwise(sorted({0, len(text), *cuts}))
-    return tuple([match.span() for start, end in pieces for match in find(text, start, end)])
-
-
-def sentence_at(text: str, offsets: Offsets, line: int = 0) -> Sentence:
-    tokens = [text[start:end] for start, end in offsets]
-    if not unicodedata.is_normalized("NFC", text):  # Otherwise so is every piece of it.
-        tokens = list(map(nfc, tokens))
-    return Sentence(tuple(tokens), offsets=offsets, line=line)
-
-
-class _SpacedOffsets(Sequence[tuple[int, int]]):
-    """Of tokens with one space between them. Few are ever asked for, so none is made before."""
-
-    def __init__(self, tokens: Sequence[str]) -> None:
-        self._indexes = range(len(tokens))
-        self._letters_before = list(accumulate(map(len, tokens), initial=0))
-
-    def __len__(self) -> int:
-        return len(self._indexes)
-
-    def __getitem__(self, index: Any) -> Any:
-        at = self._indexes[index]
-        if isinstance(at, range):
-            return tuple(map(self.__getitem__, at))
-        return self._letters_before[at] + at, self._letters_before[at + 1] + at
-
-
-def split_at_spaces(text: str, line: int = 0) -> Sentence:
-    """Text that is already cut into tokens, with spaces or tabs between them."""
-    tokens = tuple(text.split(" "))
-    if not all(tokens) or "\t" in text or not unicodedata.is_normalized("NFC", text):
-        return sentence_at(text, tuple(map(re.Match.span, re.finditer(r"[^ \t]+", text))), line)
-    return Sentence(tokens, offsets=_SpacedOffsets(tokens), line=line)
-
-
-def tokenize(text: str, unit: Unit) -> Sentence:
-    """Words with their marks, inner hyphens and apostrophes; punctuation stands alone."""
-    return sentence_at(text, token_offsets(text, unit))
-
-
-class Tokenizer:
-    """Cuts text to be tagged by the fixed rules, for a model that has learnt none of its own."""
-
-    abbreviations: Collection[str] = ()
-    """Words after which a full stop ends no sentence."""
-    separators = ""
-    """Characters that no entity starts or ends with."""
-
-    def __init__(self, unit: Unit) -> None:
-        self.unit = unit
-
-    def offsets(self, texts: Sequence[str]) -> list[Offsets]:
-        return [token_offsets(text, self.unit) for text in texts]
-
-
-def join_tokens(tokens: Sequence[str], unit: Unit) -> tuple[str, Offsets]:
-    """The text that stands for a sentence in exports, and each token's place in it."""
-    separator = " " if unit == "token" else ""
-    offsets = []
-    start = 0
-    for token in tokens:
-        offsets.append((start, start + len(token)))
-        start += len(token) + len(separator)
-    return separator.join(tokens), tuple(offsets)
-
-
-def squeeze(text: str) -> str:
-    """NFC without spaces, for comparing text however it is spaced."""
-    return "".join(nfc(text).split())
-
-
-def is_unspaced(text: str) -> bool:
-    """Whether most letters are of a script that puts no spaces between words."""
-    return 2 * len(list(_finder("unspaced")(text))) > sum(map(str.isalpha, text))
+# FORWARD
+from benchmark.corpus.text.tokens import CHARACTER as CHARACTER
+from benchmark.corpus.text.tokens import UNSPACED as UNSPACED
+from benchmark.corpus.text.tokens import Offsets as Offsets
+from benchmark.corpus.text.tokens import Tokenizer as Tokenizer
+from benchmark.corpus.text.tokens import is_unspaced as is_unspaced
+from benchmark.corpus.text.tokens import join_tokens as join_tokens
+from benchmark.corpus.text.tokens import nfc as nfc
+from benchmark.corpus.text.tokens import sentence_at as sentence_at
+from benchmark.corpus.text.tokens import split_at_spaces as split_at_spaces
+from benchmark.corpus.text.tokens import squeeze as squeeze
+from benchmark.corpus.text.tokens import token_offsets as token_offsets
+from benchmark.corpus.text.tokens import tokenize as tokenize

@@ -36,6 +36,20 @@ class Span:
         return Span, (self.start, self.end, self.type, self.repaired)
 
 
+class Place(NamedTuple):
+    """Where something stands in the user's file. It prints as `FILE:LINE`."""
+
+    file: str
+    line: int = 0
+    """0 in what has no lines, such as a Python list."""
+    detail: str = ""
+    """Such as `cell B12 of sheet 'train'`, where the line alone would not find it."""
+
+    def __str__(self) -> str:
+        where = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{where} ({self.detail})" if self.detail else where
+
+
 class Vectors(NamedTuple):
     """Numbers that an annotator gives a sentence's tokens."""
 
@@ -64,8 +78,8 @@ class Sentence:
     vectors: tuple[Vectors, ...] = field(default=(), compare=False, repr=False)
     unmarked_pos: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
     """In training, the POS that a tagger gives the same tokens without their diacritics."""
-    locate: Callable[[int], str] | None = field(default=None, compare=False, repr=False)
-    """Gives a token's place in its file. `places.place_of` reads it; jobs do not carry it."""
+    locate: Callable[[int], Place] | None = field(default=None, compare=False, repr=False)
+    """Gives a token's place in its file. `place_of` reads it; jobs do not carry it."""
 
     def __post_init__(self) -> None:
         if self.pos is not None and len(self.pos) != len(self.tokens):
@@ -97,6 +111,11 @@ class Note:
     place: str
     message: str
     count: int = 1
+
+    @classmethod
+    def at(cls, kind: str, place: Place | str, message: str, count: int = 1) -> "Note":
+        """A note holds its place as text, as `--json` prints it."""
+        return cls(kind, str(place), message, count)
 
     def __str__(self) -> str:
         text = ": ".join(filter(None, [self.place, self.message]))
@@ -154,3 +173,8 @@ def hash_sentences(sentences: Iterable[Sentence]) -> str:
 
 def entity_types(sentences: Iterable[Sentence]) -> list[str]:
     return sorted({span.type for sentence in sentences for span in sentence.spans})
+
+
+def place_of(sentence: Sentence, token: int = 0) -> Place | None:
+    """The token's own line or cell, or its sentence's if that has one line. None without a file."""
+    return sentence.locate(token) if sentence.locate else None

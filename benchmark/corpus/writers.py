@@ -5,18 +5,18 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from benchmark.corpus.schemes import Scheme, encode
-from benchmark.corpus.tokenize import join_tokens
+from benchmark.corpus.text.tokens import characters_of, join_tokens
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.problems import BenchError
 
-Format = Literal["conll", "jsonl"]
+ExportFormat = Literal["conll", "jsonl"]
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def render(
     sentences: Iterable[Sentence],
-    format: Format,
+    format: ExportFormat,
     scheme: Scheme = "BIO",
     ids: Sequence[str] | None = None,
     unit: Unit = "token",
@@ -51,7 +51,7 @@ def _json_line(name: str | None, sentence: Sentence, scheme: Scheme, unit: Unit)
     text, offsets = join_tokens(sentence.tokens, unit)
     entities = []
     for span in sentence.spans:
-        start, end = offsets[span.start][0], offsets[span.end - 1][1]
+        start, end = characters_of(offsets, span.start, span.end)
         entities.append({"start": start, "end": end, "type": span.type, "text": text[start:end]})
     row = {
         "id": name,

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmark.corpus import splitting
-from benchmark.corpus.alignment import read_predictions
 from benchmark.corpus.download import fetch
-from benchmark.corpus.formats import ReadOptions
+from benchmark.corpus.predictions.for_import import read_predictions
+from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
 from benchmark.corpus.types import Sentence, digest, log_notes

@@ -9,10 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from benchmark.corpus.corpora import read_corpus
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
-from benchmark.corpus.formats import ReadOptions, read_corpus
-from benchmark.corpus.objects import FoundCorpus, InMemory
-from benchmark.corpus.source import Source, read_checked
+from benchmark.corpus.reading.schema import ReadOptions
+from benchmark.corpus.source import FoundCorpus, InMemory, Source, read_checked
 from benchmark.corpus.types import Corpus
 from benchmark.options import Datasets, Options, dataset_names
 from benchmark.parameters import Names

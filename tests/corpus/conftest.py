@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmark.corpus.formats import ReadOptions, read_corpus
+from benchmark.corpus.corpora import read_corpus
+from benchmark.corpus.reading.schema import ReadOptions
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import pytest
 
 import benchmark
 from benchmark.corpus.audit import audit
-from benchmark.corpus.formats import ReadOptions, read_corpus, read_pos
+from benchmark.corpus.corpora import read_corpus, read_pos
+from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.type_names import likely_typos
 
 

@@ -1,7 +1,7 @@
 import openpyxl
 
 from benchmark import Sentence, read_corpus
-from benchmark.corpus.places import place_of
+from benchmark.corpus.types import place_of
 from support import made_up, write
 
 

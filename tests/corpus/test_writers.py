@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 from seqeval.scheme import IOB2, IOBES, Entities
 
-from benchmark.corpus.alignment import read_predictions
-from benchmark.corpus.formats import ReadOptions, read_corpus
+from benchmark.corpus.corpora import read_corpus
+from benchmark.corpus.predictions.for_import import read_predictions
+from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.schemes import Scheme, decode, encode
 from benchmark.corpus.types import Sentence, Span
-from benchmark.corpus.writers import Format, render
+from benchmark.corpus.writers import ExportFormat, render
 from benchmark.problems import BenchError
 
 WORDS = ["Adé", "Ọ̀yọ́", "ꀒ", "O", "B-PER", "text", "tag", "=1+1", "#", "# x", "#Èkó", "Ilé Ifẹ̀"]
@@ -42,7 +43,7 @@ def scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("written")
 
 
-@pytest.mark.parametrize("format", get_args(Format))
+@pytest.mark.parametrize("format", get_args(ExportFormat))
 @given(corpora(), st.sampled_from(get_args(Scheme)), st.booleans())
 def test_every_writer_round_trips(scratch, format, sentences, scheme, with_ids):
     ids = [f"test-{n + 1}" for n in range(len(sentences))]

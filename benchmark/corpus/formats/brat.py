@@ -6,20 +6,19 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmark.corpus.formats.entries import Entry
-from benchmark.corpus.formats.folders import data_files, documents
-from benchmark.corpus.formats.mentions import Mention
-from benchmark.corpus.formats.offsets import Way, locate, trim
-from benchmark.corpus.formats.parsed import each
-from benchmark.corpus.formats.text import InputFile, quoted, read_pieces
-from benchmark.corpus.types import Note
+from benchmark.corpus.reading.columns import each
+from benchmark.corpus.reading.entries import FileEntry
+from benchmark.corpus.reading.files import InputFile, quoted, read_pieces
+from benchmark.corpus.reading.folders import data_files, documents
+from benchmark.corpus.reading.mentions import Mention
+from benchmark.corpus.reading.offsets import OffsetRule, find_in_text, trim
+from benchmark.corpus.text.tokens import TypedRange
+from benchmark.corpus.types import Note, Place
 from benchmark.problems import BenchError, printable
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
 _TRIGGER = re.compile(r"E\S*\s+\S+:(T\S*)")
 _OTHER_ANNOTATION = re.compile(r"[REAMN#*]\S*\s")
-
-_Entity = tuple[int, int, str]
 
 
 def _annotation_files(path: Path) -> list[Path]:
@@ -33,7 +32,7 @@ def claims(file: InputFile) -> bool:
     return bool(_annotation_files(file.path))
 
 
-def read(file: InputFile) -> Iterator[Entry]:
+def read(file: InputFile) -> Iterator[FileEntry]:
     for path in data_files(file.path) if file.path.is_dir() else ():
         if path.suffix == ".txt":
             message = "a text without an .ann file was left out"
@@ -57,7 +56,7 @@ def _text_bound(path: Path, file: InputFile) -> Iterator[tuple[str, str]]:
             yield place, line
 
 
-def _entity(placed: tuple[str, str], text: str) -> _Entity:
+def _entity(placed: tuple[str, str], text: str) -> TypedRange:
     place, line = placed
     if not (found := _ENTITY.fullmatch(line)):
         raise BenchError(f"{place}: {quoted(line)} is not an entity such as 'T1 PER 0 3 Adé'.")
@@ -66,7 +65,7 @@ def _entity(placed: tuple[str, str], text: str) -> _Entity:
     start, *inner, end = map(int, re.split("[ ;]", ranges))
     for mark in (0, 1):  # brat counts a byte order mark, which is not in `text`.
         mention = Mention(kind, (start - mark, end - mark), name)
-        if (offsets := locate(mention, text, Way())) and (name or not inner):
+        if (offsets := find_in_text(mention, text, OffsetRule())) and (name or not inner):
             return *trim(text, *offsets), kind
     if inner:
         raise BenchError(
@@ -77,7 +76,7 @@ def _entity(placed: tuple[str, str], text: str) -> _Entity:
     )
 
 
-def _lines(text: str, entities: list[_Entity], source: Path) -> Iterator[Entry]:
+def _lines(text: str, entities: list[TypedRange], source: Path) -> Iterator[FileEntry]:
     """A line is a sentence, and runs on where an entity does."""
     name = printable(source)
     start = first = 0
@@ -93,6 +92,6 @@ def _lines(text: str, entities: list[_Entity], source: Path) -> Iterator[Entry]:
         ]
         if own or text[start:end].strip():
             values = {"text": text[start:end], "entities": own, "document": source.stem}
-            yield Entry(values, line, f"{name}:{line}")
+            yield FileEntry(values, Place(name, line))
         line += text.count("\n", start, end + 1)
         start, first = end + 1, last

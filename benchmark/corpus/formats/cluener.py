@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from benchmark.corpus.formats.entries import Entries, Entry
-from benchmark.corpus.formats.parsed import each
-from benchmark.corpus.formats.text import quoted
+from benchmark.corpus.reading.columns import each
+from benchmark.corpus.reading.entries import FileEntries, FileEntry
+from benchmark.corpus.reading.files import quoted
 from benchmark.problems import BenchError
 
 
@@ -14,11 +14,11 @@ def wrote(values: dict[str, Any]) -> bool:
     return isinstance(label, dict) and any(isinstance(names, dict) for names in label.values())
 
 
-def rewrite(entries: Entries) -> Iterator[Entry]:
+def rewrite(entries: FileEntries) -> Iterator[FileEntry]:
     return each(_with_entities, entries.all)
 
 
-def _with_entities(entry: Entry) -> Entry:
+def _with_entities(entry: FileEntry) -> FileEntry:
     label = entry.values.get("label") or {}
     try:
         entities = [

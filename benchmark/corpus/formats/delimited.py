@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from benchmark.corpus import limits
-from benchmark.corpus.formats.cells import Cells, gather, table_cells, trimmed
-from benchmark.corpus.formats.text import InputFile
+from benchmark.corpus.reading.cells import Cells, gather, table_cells, trimmed
+from benchmark.corpus.reading.files import InputFile
 from benchmark.problems import BenchError
 
 _SPACES = re.compile(r"[ \t]+")

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from benchmark.corpus.formats.entries import Entries, Entry
-from benchmark.corpus.formats.mentions import Mention, parse_mentions
-from benchmark.corpus.formats.offsets import Way, in_text
-from benchmark.corpus.formats.pre_labels import CHECKED, none_checked, says_yes, unchecked_note
+from benchmark.corpus.reading.entries import FileEntries, FileEntry
+from benchmark.corpus.reading.mentions import Mention, parse_mentions
+from benchmark.corpus.reading.offsets import OffsetRule, in_text
+from benchmark.corpus.reading.pre_labels import CHECKED, none_checked, says_yes, unchecked_note
 
 AS_SUGGESTED = "model_labels"
 """The key that keeps the pre-labels, so that a correction shows."""
@@ -26,7 +26,7 @@ def wrote(values: dict[str, Any]) -> bool:
     return CHECKED in values and isinstance(values.get("text"), str)
 
 
-def rewrite(entries: Entries) -> Iterator[Entry]:
+def rewrite(entries: FileEntries) -> Iterator[FileEntry]:
     is_any_checked = False
     for entry in entries.all:
         key = "entities" if "entities" in entry.values else "label"  # The former with relations.
@@ -57,6 +57,6 @@ def _entity(mention: Mention, values: dict[str, Any]) -> dict[str, Any]:
     entity = {"start": start, "end": end, "type": mention.type, "text": mention.text}
     if mention.offsets and summary([mention]) in str(values.get(AS_SUGGESTED)).split("; "):
         text = str(values.get("text"))
-        if found := in_text(text, mention.offsets, Way("utf-16")):
+        if found := in_text(text, mention.offsets, OffsetRule("utf-16")):
             entity["text"] = text[found[0] : found[1]]
     return entity

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from benchmark.corpus.formats.counting import Marked
-from benchmark.corpus.formats.entries import Entries, Entry
-from benchmark.corpus.formats.mentions import parse_mentions
-from benchmark.corpus.formats.parsed import each
-from benchmark.corpus.formats.span_tags import tag_tokens
+from benchmark.corpus.reading.columns import each
+from benchmark.corpus.reading.entries import FileEntries, FileEntry
+from benchmark.corpus.reading.mentions import parse_mentions
+from benchmark.corpus.reading.offsets import MarkedText, tag_tokens
 from benchmark.problems import BenchError
 
 
@@ -18,14 +17,14 @@ def wrote(values: dict[str, Any]) -> bool:
     return False
 
 
-def rewrite(entries: Entries) -> Iterator[Entry]:
+def rewrite(entries: FileEntries) -> Iterator[FileEntry]:
     return each(_with_tags, entries.all)
 
 
-def _with_tags(entry: Entry) -> Entry:
+def _with_tags(entry: FileEntry) -> FileEntry:
     tokens = entry.values.get("tokenized_text")
     if not isinstance(tokens, list):
         raise BenchError(f"{entry.place}: 'tokenized_text' should be a list of strings.")
     mentions = parse_mentions(entry.values.get("ner") or [], entry.place)
-    record = Marked(None, list(map(str, tokens)), mentions, entry.place)
+    record = MarkedText(None, list(map(str, tokens)), mentions, entry.place)
     return entry.but({"ner": tag_tokens(record, end_included=True)})

@@ -1,12 +1,16 @@
-"""Hugging Face datasets, by name or from a folder."""
+"""Hugging Face datasets, by name or from a folder.
+
+They hold spans as `{"start": [...], "end": [...], "label": [...]}`, and so do their JSON exports.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmark.corpus.formats.entries import Entries, Entry
-from benchmark.corpus.formats.folders import name_splits
-from benchmark.corpus.types import UNSPLIT
+from benchmark.corpus.reading.entries import FileEntries, FileEntry
+from benchmark.corpus.reading.folders import name_splits
+from benchmark.corpus.reading.mentions import OFFSET_KEYS
+from benchmark.corpus.types import UNSPLIT, Place
 from benchmark.problems import BenchError, require_extra
 
 HUB_PREFIX = "hf:"
@@ -16,11 +20,11 @@ def is_saved_dataset(path: Path) -> bool:
     return any((path / name).is_file() for name in ("dataset_dict.json", "state.json"))
 
 
-def hub_splits(loaded: Any, source: str) -> Iterator[tuple[str, Entries]]:
+def hub_splits(loaded: Any, source: str) -> Iterator[tuple[str, FileEntries]]:
     parts = loaded if isinstance(loaded, dict) else {UNSPLIT: loaded}
     for split, part in name_splits({str(name): name for name in parts}, source).items():
         name = f"{source}/{part}"
-        yield split, Entries(name, _entries(parts[part], name), [])
+        yield split, FileEntries(name, _entries(parts[part], name), [])
 
 
 def load_hub(source: str) -> Any:
@@ -40,11 +44,11 @@ def load_hub(source: str) -> Any:
         ) from None
 
 
-def _entries(dataset: Any, name: str) -> Iterator[Entry]:
+def _entries(dataset: Any, name: str) -> Iterator[FileEntry]:
     names = _label_names(dataset.features)
     rows = (row for batch in dataset.with_format("arrow").iter(1000) for row in batch.to_pylist())
     for number, row in enumerate(rows, 1):
-        yield Entry(_named(row, names), number, f"{name}:{number}")
+        yield FileEntry(_named(row, names), Place(name, number))
 
 
 def _label_names(feature: Any) -> Any:
@@ -65,3 +69,25 @@ def _named(value: Any, names: Any) -> Any:
     return (
         list(map(names.get, value, value)) if isinstance(value, list) else names.get(value, value)
     )
+
+
+def _holds_columns(value: object) -> bool:
+    return (
+        isinstance(value, dict)
+        and any(start in value and end in value for start, end in OFFSET_KEYS)
+        and all(isinstance(column, list) for column in value.values())
+        and len(set(map(len, value.values()))) == 1
+    )
+
+
+def wrote(values: dict[str, Any]) -> bool:
+    return any(map(_holds_columns, values.values()))
+
+
+def rewrite(entries: FileEntries) -> Iterator[FileEntry]:
+    for entry in entries.all:
+        yield entry.but({key: _rows(x) for key, x in entry.values.items() if _holds_columns(x)})
+
+
+def _rows(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -7,9 +7,10 @@ from itertools import islice
 from typing import Any
 
 from benchmark.corpus import limits
-from benchmark.corpus.formats.entries import Entry
-from benchmark.corpus.formats.roles import names_for
-from benchmark.corpus.formats.text import PIECE_BYTES, InputFile, quoted
+from benchmark.corpus.reading.entries import FileEntry
+from benchmark.corpus.reading.files import PIECE_BYTES, InputFile, quoted
+from benchmark.corpus.reading.roles import names_for
+from benchmark.corpus.types import Place
 from benchmark.problems import BenchError
 
 _SENTENCE_ID = re.compile(r"[a-z]+-\d+")
@@ -25,29 +26,27 @@ def claims(file: InputFile) -> bool:
     return file.suffix in {".json", ".jsonl", ".ndjson"} or bool(_STARTS_JSON.match(file.head))
 
 
-def read(file: InputFile) -> Iterator[Entry]:
-    for line, place, item in placed_values(file):
+def read(file: InputFile) -> Iterator[FileEntry]:
+    for place, item in placed_values(file):
         match item:
             case dict():
-                yield Entry(item, line, place)
+                yield FileEntry(item, place)
             case [str(text), dict(annotation)]:  # spaCy's training pairs.
-                yield Entry({"text": text, **annotation}, line, place)
+                yield FileEntry({"text": text, **annotation}, place)
             case _:
                 raise BenchError(f"{place}: expected a JSON object, not {quoted(item)}.")
 
 
-def placed_values(file: InputFile, keep_lists: bool = False) -> Iterator[tuple[int, str, Any]]:
-    """Each record after its line and place. With `keep_lists`, an innermost list is one."""
+def placed_values(file: InputFile, keep_lists: bool = False) -> Iterator[tuple[Place, Any]]:
+    """Each record after its place. With `keep_lists`, an innermost list is one."""
     previous_line = number = 0
     between = _BETWEEN_LISTS if keep_lists else _BETWEEN
     for line, value in _values(file.name, file.pieces(), between):
         for item in _unwrap(value):
             number += 1
-            place = f"{file.name}:{line}"
-            if line == previous_line:
-                place += f" (record {number})"
+            place = Place(file.name, line, f"record {number}" if line == previous_line else "")
             previous_line = line
-            yield line, place, item
+            yield place, item
 
 
 def _values(

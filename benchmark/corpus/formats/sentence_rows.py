@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from benchmark.corpus.formats.cells import Cells
-from benchmark.corpus.formats.entries import Entry
 from benchmark.corpus.formats.label_studio import respelled
-from benchmark.corpus.formats.tags import split_tags, standard_tag
+from benchmark.corpus.reading.cells import Cells
+from benchmark.corpus.reading.entries import FileEntry
+from benchmark.corpus.reading.tags import split_tags, standard_tag
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 # As Python and numpy print them; numpy leaves the commas out.
@@ -41,7 +41,7 @@ def has_sentence_rows(cells: Cells) -> bool:
     return False
 
 
-def sentence_rows(cells: Cells) -> Iterator[Entry]:
+def sentence_rows(cells: Cells) -> Iterator[FileEntry]:
     names = [*respelled(cells.header), *map(str, range(len(cells.header) + 1, cells.width + 1))]
     names = [
         name if names.index(name) == at else f"{name} {at + 1}" for at, name in enumerate(names)
@@ -49,7 +49,7 @@ def sentence_rows(cells: Cells) -> Iterator[Entry]:
     for position, index in enumerate(cells.order):
         if row := cells.data.get(index):
             values = dict.fromkeys(names, "") | dict(zip(names, map(_value, row), strict=False))
-            yield Entry(values, cells.lines[position], cells.place(position))
+            yield FileEntry(values, cells.place(position))
 
 
 def _value(cell: str) -> Any:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from benchmark.corpus.formats.entries import Entry
 from benchmark.corpus.formats.json_objects import placed_values
-from benchmark.corpus.formats.text import InputFile
 from benchmark.corpus.formats.token_objects import as_lists, is_token
+from benchmark.corpus.reading.entries import FileEntry
+from benchmark.corpus.reading.files import InputFile
 
 # A list of sentences, or a sentence on each line.
 _START = re.compile(r"\s*\[\s*(?:\[\s*\]\s*,\s*)*\[\s*(?=\{)|\s*\[\s*(?=\{.*\}\s*\]\s*\n\s*\[)")
@@ -23,10 +23,10 @@ def claims(file: InputFile) -> bool:
         return False
 
 
-def read(file: InputFile) -> Iterator[Entry]:
-    for line, place, tokens in placed_values(file, keep_lists=True):
+def read(file: InputFile) -> Iterator[FileEntry]:
+    for place, tokens in placed_values(file, keep_lists=True):
         if tokens != []:
-            yield Entry(as_lists(_without_words_of_ranges(tokens), place), line, place)
+            yield FileEntry(as_lists(_without_words_of_ranges(tokens), place), place)
 
 
 def _without_words_of_ranges(tokens: Any) -> Any:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from benchmark.corpus.formats.entries import Entries, Entry
-from benchmark.corpus.formats.roles import names_for
-from benchmark.corpus.formats.text import quoted
+from benchmark.corpus.reading.entries import FileEntries, FileEntry
+from benchmark.corpus.reading.files import quoted
+from benchmark.corpus.reading.roles import names_for
+from benchmark.corpus.types import Place
 from benchmark.problems import BenchError
 
 
@@ -16,7 +17,7 @@ def is_token(item: object) -> bool:
     return bool(names_for("token", keys) and (names_for("tag", keys) or names_for("pred", keys)))
 
 
-def as_lists(tokens: object, place: str) -> dict[str, list[Any]]:
+def as_lists(tokens: object, place: Place) -> dict[str, list[Any]]:
     """A list for each key that holds text. A token that lacks one has `_`, or no word."""
     if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
         raise BenchError(f"{place}: expected a list of token objects, not {quoted(tokens)}.")
@@ -34,7 +35,7 @@ def wrote(values: dict[str, Any]) -> bool:
     return False
 
 
-def rewrite(entries: Entries) -> Iterator[Entry]:
+def rewrite(entries: FileEntries) -> Iterator[FileEntry]:
     for entry in entries.all:
         if (tokens := entry.values.get("tokens")) != []:
             lists = as_lists(tokens, entry.place)

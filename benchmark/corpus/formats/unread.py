@@ -3,7 +3,7 @@
 import re
 from typing import NoReturn
 
-from benchmark.corpus.formats.text import InputFile, NoCorpus
+from benchmark.corpus.reading.files import InputFile, NoCorpus
 
 _FROM_DOCBIN = (
     "import sys, spacy, srsly; from spacy.tokens import DocBin; "

@@ -8,14 +8,15 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmark.corpus.formats.cells import trimmed
-from benchmark.corpus.formats.entries import Entry
-from benchmark.corpus.formats.folders import documents
-from benchmark.corpus.formats.offsets import Way, in_text
-from benchmark.corpus.formats.parsed import each
-from benchmark.corpus.formats.span_tags import split_word_note
-from benchmark.corpus.formats.text import InputFile, quoted
+from benchmark.corpus.reading.cells import trimmed
+from benchmark.corpus.reading.columns import each
+from benchmark.corpus.reading.entries import FileEntry
+from benchmark.corpus.reading.files import InputFile, quoted
+from benchmark.corpus.reading.folders import documents
+from benchmark.corpus.reading.offsets import OffsetRule, in_text, split_word_note
 from benchmark.corpus.schemes import OUTSIDE
+from benchmark.corpus.text.tokens import cut_at
+from benchmark.corpus.types import Place
 from benchmark.problems import BenchError
 
 _FORMAT = "#FORMAT=WebAnno TSV 3"
@@ -27,7 +28,7 @@ _ENTITY = "NamedEntity.value"
 _NO_VALUE = "*"
 
 
-class _Row(NamedTuple):
+class _TokenRow(NamedTuple):
     line: int
     sentence: str
     is_part: bool
@@ -52,7 +53,7 @@ def claims(file: InputFile) -> bool:
     return file.head.lstrip().startswith(_FORMAT)
 
 
-def read(file: InputFile) -> Iterator[Entry]:
+def read(file: InputFile) -> Iterator[FileEntry]:
     paths = documents(file.path, _is_document) if file.path.is_dir() else []
     parts = (InputFile(path, file.options) for path in paths) if paths else [file]
     found = [sentence for part in parts for sentence in _sentences(part, file)]
@@ -85,12 +86,14 @@ def _columns(header: Sequence[str]) -> tuple[dict[str, int], list[int], int]:
     return layers, pos, count
 
 
-def _sentences(part: InputFile, whole: InputFile) -> Iterator[tuple[Entry, dict[str, list[str]]]]:
+def _sentences(
+    part: InputFile, whole: InputFile
+) -> Iterator[tuple[FileEntry, dict[str, list[str]]]]:
     """Each sentence of one document, and its tags in each layer."""
     lines = list(enumerate(part.lines(), 1))
     layers, pos, width = _columns([text for _, text in lines if text.startswith("#T_")])
 
-    def parse(numbered: tuple[int, str]) -> _Row:
+    def parse(numbered: tuple[int, str]) -> _TokenRow:
         line, text = numbered
         found = _ROW.fullmatch(text)
         cells = found[6].split("\t") if found else []
@@ -98,14 +101,14 @@ def _sentences(part: InputFile, whole: InputFile) -> Iterator[tuple[Entry, dict[
             problem = f"is not a token's row with the header's {width + 3} columns"
             raise BenchError(f"{part.name}:{line}: {quoted(text)} {problem}.")
         word = _ESCAPE.sub(r"\1", found[5])
-        return _Row(line, found[1], bool(found[2]), int(found[3]), int(found[4]), word, cells)
+        return _TokenRow(line, found[1], bool(found[2]), int(found[3]), int(found[4]), word, cells)
 
     rows = each(parse, (item for item in lines if item[1].strip() and item[1][0] != "#"))
     open_spans: dict[str, set[Any]] = {key: set() for key in layers}
     for _, group in groupby(rows, lambda row: row.sentence):
         sentence = list(group)
         pieces = list(_pieces(sentence, list(layers.values())))
-        place = f"{part.name}:{sentence[0].line}"
+        place = Place(part.name, sentence[0].line)
         if len(pieces) > sum(not row.is_part for row in sentence):
             whole.notes.append(split_word_note(place))
         values: dict[str, Any] = {"tokens": [text for text, _ in pieces], "document": part.name}
@@ -115,10 +118,12 @@ def _sentences(part: InputFile, whole: InputFile) -> Iterator[tuple[Entry, dict[
         }
         if pos:
             values["pos"] = [_pos(covering[0], pos) for _, covering in pieces]
-        yield Entry(values, sentence[0].line, place), tags
+        yield FileEntry(values, place), tags
 
 
-def _pieces(rows: Sequence[_Row], columns: Sequence[int]) -> Iterator[tuple[str, list[_Row]]]:
+def _pieces(
+    rows: Sequence[_TokenRow], columns: Sequence[int]
+) -> Iterator[tuple[str, list[_TokenRow]]]:
     """Tokens, split where an entity starts or ends inside one, with the rows that cover each."""
     starts = [at for at, row in enumerate(rows) if not row.is_part]
     for at, end in pairwise([*starts, len(rows)]):
@@ -127,14 +132,16 @@ def _pieces(rows: Sequence[_Row], columns: Sequence[int]) -> Iterator[tuple[str,
         if not parts:
             yield token.text, [token]
             continue
-        edges = {edge for row in (token, *parts) for edge in (row.start, row.end)}
-        for start, stop in pairwise(sorted(edges)):
-            offsets = in_text(token.text, (start - token.start, stop - token.start), Way("utf-16"))
+        edges = sorted({edge for row in parts for edge in (row.start, row.end)})
+        for start, stop in cut_at([(token.start, token.end)], edges):
+            offsets = in_text(
+                token.text, (start - token.start, stop - token.start), OffsetRule("utf-16")
+            )
             text = token.text[slice(*offsets or (0, 0))]
             yield text, [token, *(row for row in parts if row.start <= start < row.end)]
 
 
-def _tag(rows: Sequence[_Row], column: int, key: str, open_spans: set[Any]) -> str:
+def _tag(rows: Sequence[_TokenRow], column: int, key: str, open_spans: set[Any]) -> str:
     """Stacked entities keep all their tags, which are refused if this layer is the one read."""
     spans = {
         number or (label, row.line): _ESCAPE.sub(r"\1", label)
@@ -152,6 +159,6 @@ def _tag(rows: Sequence[_Row], column: int, key: str, open_spans: set[Any]) -> s
     return "|".join(tags) or OUTSIDE
 
 
-def _pos(row: _Row, columns: Sequence[int]) -> str:
+def _pos(row: _TokenRow, columns: Sequence[int]) -> str:
     values = (found[1] for at in columns if (found := _VALUE.match(row.cells[at])))
     return _ESCAPE.sub(r"\1", next((x for x in values if x not in ("_", _NO_VALUE)), "_"))

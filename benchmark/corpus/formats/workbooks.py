@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from benchmark.corpus import limits
-from benchmark.corpus.formats.cells import Cells, table_cells
-from benchmark.corpus.formats.text import InputFile
+from benchmark.corpus.reading.cells import Cells, table_cells
+from benchmark.corpus.reading.files import InputFile
 from benchmark.corpus.types import Note
 from benchmark.problems import BenchError, unknown
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from benchmark.corpus.formats import ReadOptions, read_corpus
+from benchmark.corpus.corpora import read_corpus
+from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.types import Sentence, Span
 from benchmark.problems import BenchError
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchmark.corpus.formats import read_corpus
+from benchmark.corpus.corpora import read_corpus
 from benchmark.corpus.types import Sentence, Span
 from benchmark.problems import BenchError
 from support import read_scored

@@ -1,0 +1,1 @@
+"""A system's output, lined up with gold."""

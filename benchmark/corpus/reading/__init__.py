@@ -1,0 +1,1 @@
+"""From a file's rows or records to checked sentences, by a `Schema` of its fields."""
