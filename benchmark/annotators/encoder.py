@@ -47,7 +47,7 @@ def _context(request: Request) -> Context:
 
 
 def _inputs(request: Request) -> list[object]:
-    from benchmark.models.neural.runtime import arithmetic
+    from benchmark.models.neural.hf.integers import arithmetic
 
     content = request.once(_revision) or content_of(Path(request.options["encoder"]).expanduser())
     return [content, request.unit, arithmetic(_context(request))]

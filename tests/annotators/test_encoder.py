@@ -6,7 +6,7 @@ import pytest
 
 import benchmark
 from benchmark import BenchError, Context, Sentence
-from support import SILENT, bench, made_up, plugin, write_splits
+from support import bench, copy_plugin, made_up, write_splits
 
 torch = pytest.importorskip("torch", reason="needs the 'encoder' extra")
 transformers = pytest.importorskip("transformers", reason="needs the 'encoder' extra")
@@ -14,8 +14,7 @@ transformers = pytest.importorskip("transformers", reason="needs the 'encoder' e
 from tiny_encoders import tiny_encoder  # noqa: E402
 
 from benchmark.models.neural.hf import frozen  # noqa: E402
-from benchmark.models.neural.hf.integers import IntegerLinear  # noqa: E402
-from benchmark.models.neural.runtime import arithmetic  # noqa: E402
+from benchmark.models.neural.hf.integers import IntegerLinear, arithmetic  # noqa: E402
 
 CPU = Context(device="cpu")
 TEXTS = [sentence.tokens for sentence in made_up(40)]
@@ -79,6 +78,18 @@ def test_integers_cope_with_a_column_that_dwarfs_the_rest():
     assert error.abs().mean() < 0.03 * layer(rows).std(dim=0).mean()
 
 
+@pytest.mark.skipif(arithmetic(CPU) != "int8", reason="this processor computes in floats")
+def test_without_torchs_8_bit_operators_it_computes_in_floats_under_another_key(
+    corpus, encoder, encoded, monkeypatch
+):
+    model = copy_plugin("vector_reader")
+    benchmark.run(corpus, model, encoder=encoder, device="cpu")
+    monkeypatch.setattr(torch.ops, "onednn", object())
+    assert arithmetic(CPU) == "float32"
+    assert not benchmark.run(corpus, model, encoder=encoder, device="cpu").runs[0].cached
+    assert len(encoded) == 200  # The corpus has 100 sentences, and no cached vector was used.
+
+
 def test_each_sentence_is_encoded_once_for_all_runs(corpus, here, encoder, encoded, caplog):
     caplog.set_level(logging.INFO)
     (run,) = benchmark.run(corpus, "idcnn-crf", encoder=encoder, **QUICK).runs
@@ -92,7 +103,7 @@ def test_each_sentence_is_encoded_once_for_all_runs(corpus, here, encoder, encod
 
 
 def test_a_changed_encoder_is_another_run(corpus, here, encoded):
-    model = plugin(here / "m.py", SILENT + "    accepts = ['vectors']\n")
+    model = copy_plugin("vector_reader")
     (here / "e").mkdir()
     for count in (200, 2):
         tiny_encoder(here / "e", made_up(count))
@@ -101,8 +112,7 @@ def test_a_changed_encoder_is_another_run(corpus, here, encoded):
 
 
 def test_a_plugin_reads_the_vectors_and_its_run_is_kept(corpus, here, encoder):
-    note = "arguments[2].details['shape'] = (arguments[0][0].vectors[0].values + 1).shape"
-    model = plugin(here / "m.py", SILENT + "    accepts = ['vectors']\n", fit=note)
+    model = copy_plugin("vector_reader")
     (run,) = benchmark.run(corpus, model, encoder=encoder).runs
     assert run.details["shape"] == [len(made_up(1)[0]), 32]
     benchmark.run("yoruba-sample", model, encoder=encoder)
@@ -123,14 +133,14 @@ def test_a_saved_model_tags_without_the_folder_and_keeps_no_text(corpus, here, c
 def test_an_unknown_script_is_named_also_from_the_cache(here, encoder):
     names = {"PER": ["ꀀꀁ", "ꀂꀃ"], "LOC": ["ꆈꌠ"]}
     write_splits(here / "yi", train=made_up(20, 0, names), test=made_up(9, 1, names))
-    model = plugin(here / "m.py", SILENT + "    accepts = ['vectors']\n")
+    model = copy_plugin("vector_reader")
     for _ in range(2):
         done = bench("run", "-d", "yi", "-m", model, "--encoder", encoder, "--force")
         assert "hardly knows this script" in done.stderr
 
 
 def test_a_damaged_file_is_encoded_again(corpus, here, encoder, encoded, cache):
-    model = plugin(here / "m.py", SILENT + "    accepts = ['vectors']\n")
+    model = copy_plugin("vector_reader")
     benchmark.run(corpus, model, encoder=encoder)
     (path,) = cache.rglob("*.npy")
     path.write_bytes(path.read_bytes()[:1000])

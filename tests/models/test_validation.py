@@ -5,19 +5,9 @@ import pytest
 import benchmark
 from benchmark import BenchError, Sentence, Span
 from benchmark.models.validation import checked_output
-from support import MEMORY, plugin
+from support import copy_plugin
 
 SENTENCE = Sentence(("Adé", "rí", "Adé", "ní", "Ilé", "Ifẹ̀"))
-INVENTING = (
-    MEMORY
-    + """
-    def predict(self, sentences):
-        return [
-            [*((w, self.known[w]) for w in s.tokens if w in self.known), ("Nobody", "PER")]
-            for s in sentences
-        ]
-"""
-)
 
 
 @pytest.mark.parametrize(
@@ -43,8 +33,8 @@ def test_what_could_mean_several_things_is_refused(item):
 
 
 def test_an_invented_name_is_a_false_positive_before_and_after_saving(corpus, here):
-    (honest,) = benchmark.run(corpus, plugin(here / "honest.py", MEMORY)).runs
-    (fitted,) = benchmark.run(corpus, plugin(here / "m.py", INVENTING), save="saved").runs
+    (honest,) = benchmark.run(corpus, copy_plugin("memory")).runs
+    (fitted,) = benchmark.run(corpus, copy_plugin("inventing"), save="saved").runs
     (loaded,) = benchmark.run(corpus, "saved", trust_code=True).runs
     assert fitted.by_type["PER"]["predicted"] == honest.by_type["PER"]["predicted"] + 25
     assert loaded.by_type == fitted.by_type

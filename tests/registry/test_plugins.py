@@ -6,7 +6,7 @@ import pytest
 
 import benchmark
 from benchmark import BenchError, Span
-from support import bench, bench_json, command, example
+from support import bench, bench_json, command, copy_plugin, example
 
 
 def test_the_documented_model_runs_and_an_edit_invalidates_it(corpus, here):
@@ -96,21 +96,9 @@ def test_wrong_output_names_the_model_and_stores_nothing(corpus, here, output, m
     assert not (here / "results").exists()
 
 
-SLOW = """
-import pathlib, time
-class Slow:
-    def fit(self, train, dev, context):
-        pathlib.Path("started").touch()
-        time.sleep(60)
-    def predict(self, sentences):
-        return [[] for _ in sentences]
-"""
-
-
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_stores_no_result(corpus, here, jobs):
-    (here / "slow.py").write_text(SLOW)
-    arguments = command("run", "-d", corpus, "-m", "slow.py:Slow", "--jobs", jobs)
+    arguments = command("run", "-d", corpus, "-m", copy_plugin("sleeper"), "--jobs", jobs)
     with subprocess.Popen(
         arguments,
         stderr=subprocess.PIPE,
@@ -127,7 +115,6 @@ def test_ctrl_c_stores_no_result(corpus, here, jobs):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_what_a_model_prints_stays_out_of_the_json(corpus, here, jobs):
-    (here / "loud.py").write_text(SLOW.replace("time.sleep(60)", "print('hello')"))
-    done = bench("run", "-d", corpus, "-m", "loud.py:Slow", "--jobs", jobs, "--json")
+    done = bench("run", "-d", corpus, "-m", copy_plugin("greeter"), "--jobs", jobs, "--json")
     assert done.stdout.startswith('{"runs"')
     assert "hello" in done.stderr

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import torch
@@ -26,14 +25,6 @@ def device_of(context: Context) -> torch.device:
             "Use --device cpu, or install a CUDA build of torch."
         )
     return torch.device("cpu")
-
-
-def arithmetic(context: Context) -> Literal["cuda", "int8", "float32"]:
-    """How a frozen encoder computes here. Each way gives slightly different vectors."""
-    if device_of(context).type == "cuda":
-        return "cuda"
-    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return "int8" if is_x86 and torch.backends.mkldnn.is_available() else "float32"
 
 
 @contextmanager

@@ -2,25 +2,12 @@ import json
 import subprocess
 import sys
 
-from support import SILENT, plugin
-
-# There may be no GPU here, so a stand-in for torch has two, and notes the one that it is given.
-TORCH = """
-class cuda:
-    chosen = 0
-    is_available = lambda: True
-    device_count = lambda: 2
-    def set_device(number): cuda.chosen = number
-manual_seed = set_num_threads = lambda number: None
-"""
-BOTH_AT_ONCE = """import glob, time, torch; context = arguments[2]
-    context.details['gpu'] = torch.cuda.chosen; open(f'began-{context.seed}', 'w')
-    while len(glob.glob('began-*')) < 2: time.sleep(0.01)"""
+from support import copy_plugin
 
 
 def test_parallel_runs_spread_over_the_gpus(corpus, here):
-    (here / "torch.py").write_text(TORCH)
-    model = plugin(here / "code/m.py", SILENT + "    deterministic = False\n", fit=BOTH_AT_ONCE)
+    copy_plugin("two_gpus", "torch.py")
+    model = copy_plugin("gpu_user", "code/m.py")
     program = "import torch; from benchmark.cli import main; main()"
     words = "run", "-d", corpus, "-m", model, "--seeds", "2", "--jobs", "2", "--json"
     printed = subprocess.check_output([sys.executable, "-c", program, *words], timeout=60)

@@ -8,7 +8,7 @@ from benchmark.models.ensemble.mixing import Mix
 from benchmark.models.opinions import Opinion, opinion_of, with_neighbours
 from benchmark.models.protocol import LabelScores
 from benchmark.registry.members import parse_members
-from support import MEMORY, SILENT, bench_json, made_up, plugin
+from support import bench_json, copy_plugin, made_up
 
 LABELS = SpanLabels(["LOC", "PER"])
 NO_TRANSITIONS = np.zeros(LABELS.allowed.shape, np.float32)
@@ -27,7 +27,7 @@ def test_members_are_read_with_their_settings():
 
 
 def test_members_without_scores_vote_and_a_useless_one_counts_least(corpus, here):
-    members = f"lookup,{plugin(here / 'silent.py', SILENT)},{plugin(here / 'memory.py', MEMORY)}"
+    members = f"lookup,{copy_plugin('silent')},{copy_plugin('memory')}"
     (found,) = run(corpus, members).runs
     lookup, silent, _ = (weight for _, weight in found.details["member_weights"])
     assert found.f1 == 1
@@ -42,10 +42,10 @@ def test_without_neighbours_the_row_does_not_name_them(corpus):
 
 
 def test_a_members_code_and_settings_are_in_the_key(corpus, here):
-    def is_stored(settings, source):
-        return run(corpus, f"crf[{settings}],{plugin(here / 'm.py', source)}").runs[0].cached
+    def is_stored(settings, plugin):
+        return run(corpus, f"crf[{settings}],{copy_plugin(plugin, 'm.py')}").runs[0].cached
 
-    cases = [("", SILENT), ("epochs=20", SILENT), ("epochs=2", SILENT), ("", MEMORY)]
+    cases = [("", "silent"), ("epochs=20", "silent"), ("epochs=2", "silent"), ("", "memory")]
     assert [is_stored(*case) for case in cases] == [False, True, False, False]
 
 
@@ -113,7 +113,7 @@ def test_it_is_saved_and_tags(corpus):
 
 
 def test_a_saved_one_runs_no_code_that_is_not_ours(corpus, here):
-    model = plugin(here / "m.py", MEMORY, top="open('ran', 'w')")
+    model = copy_plugin("leaves_a_trace")
     with pytest.raises(BenchError, match="--save"):
         run(corpus, f"crf,{model}", save="model")
     run(corpus, "crf,lookup", save="model")

@@ -14,37 +14,13 @@ from benchmark.features.numbering import Integers
 from benchmark.linear_chain.kernel import starts_of
 from benchmark.models.neural.training import Dropout
 
-_NORM_EPSILON = 1e-5
-
 DILATIONS = (1, 2, 4)
 _BLOCK_DROPOUT = 0.3
 _LAYER_WEIGHT = 0.3  # At full weight, fresh layers drown the tokens and learning starts late.
 
 
-class _Normalised(torch.autograd.Function):
-    """With weights of one, torch gives the same values twice as fast, but not the same gradient."""
-
-    @staticmethod
-    def forward(ctx: Any, rows: Tensor) -> Tensor:
-        size = rows.shape[1:]
-        ones, zeros = rows.new_ones(size), rows.new_zeros(size)
-        result, mean, scale = torch.native_layer_norm(rows, size, ones, zeros, _NORM_EPSILON)
-        ctx.save_for_backward(rows, mean, scale)
-        return result
-
-    @staticmethod
-    def backward(ctx: Any, outer: Tensor) -> Tensor:
-        rows, mean, scale = ctx.saved_tensors
-        by_row: Tensor = torch.ops.aten.native_layer_norm_backward.default(
-            outer, rows, rows.shape[1:], mean, scale, None, None, [True, False, False]
-        )[0]
-        return by_row
-
-
-def normalised(rows: Tensor) -> Tensor:
-    """Layer normalisation with nothing to learn."""
-    result: Tensor = _Normalised.apply(rows)  # type: ignore[no-untyped-call]
-    return result
+def _normalised(rows: Tensor) -> Tensor:
+    return nn.functional.layer_norm(rows, rows.shape[1:])
 
 
 class _ThreeProducts(torch.autograd.Function):
@@ -142,12 +118,12 @@ class IteratedDilatedCNN(nn.Module):
         gaps = torch.as_tensor(np.delete(np.arange(size), spaced), device=tokens.device)
         line = self.entry(_placed(tokens, places, size)).relu_()
         # Without the norm, shared weights make the states grow until training fails.
-        normed = normalised(line)
+        normed = _normalised(line)
         outputs = []
         for _ in range(self.iterations):
             for layer in self.block:
                 line = line + layer(self._dropped(normed, gaps)).mul_(_LAYER_WEIGHT).relu_()
-                normed = normalised(line)
+                normed = _normalised(line)
             outputs.append(normed.index_select(0, places))
         return outputs
 

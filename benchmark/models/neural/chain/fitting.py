@@ -19,14 +19,6 @@ from benchmark.models.protocol import Context
 from benchmark.models.unmarked import TrainingSpellings
 
 _TABLE_RATE = 0.12
-_ADAM_DEFAULTS = {
-    "beta1": 0.9,
-    "beta2": 0.999,
-    "eps": 1e-8,
-    "weight_decay": 0.0,
-    "amsgrad": False,
-    "maximize": False,
-}
 _LARGEST_GRADIENT = 5.0
 _AVERAGE_EVERY = 8  # Updates. Averaging touches the whole table, which an update does not.
 _AVERAGE_WINDOW = 0.4  # The share of the training so far that the average mostly covers.
@@ -84,30 +76,6 @@ class NetworkSettings:
     iterations: int = 1
 
 
-class Adam:
-    """torch's fused Adam without `torch.optim`, which spends a second importing a compiler."""
-
-    def __init__(self, layers: Sequence[Tensor], rate: float) -> None:
-        self.layers, self.rate = list(layers), rate
-        self.means = [torch.zeros_like(values) for values in layers]
-        self.squares = [torch.zeros_like(values) for values in layers]
-        self.steps = layers[0].new_zeros(())
-
-    @torch.no_grad()
-    def step(self) -> None:
-        self.steps += 1
-        torch.ops.aten._fused_adam_(
-            self.layers,
-            [values.grad for values in self.layers],
-            self.means,
-            self.squares,
-            [],
-            [self.steps] * len(self.layers),
-            lr=self.rate,
-            **_ADAM_DEFAULTS,
-        )
-
-
 class Optimiser:
     """Adam for the layers; for the embedding table, AdaGrad on just the rows that a batch used."""
 
@@ -115,7 +83,7 @@ class Optimiser:
         self.table = network.inputs.table
         self.squares = self.table.new_full((len(self.table),), 1e-6)
         self.layers = [values for values in network.parameters() if values is not self.table]
-        self.adam = Adam(self.layers, rate)
+        self.adam = torch.optim.Adam(self.layers, rate, fused=True)
 
     def step(self, loss: Tensor) -> None:
         *gradients, sparse = torch.autograd.grad(loss, [*self.layers, self.table])
@@ -124,7 +92,8 @@ class Optimiser:
         nn.utils.clip_grad_norm_(self.layers, _LARGEST_GRADIENT, foreach=True)
         self.adam.step()
         with torch.no_grad():
-            rows, gradient = sparse._indices()[0], sparse._values()
+            sparse = sparse.coalesce()
+            rows, gradient = sparse.indices()[0], sparse.values()
             self.squares.index_add_(0, rows, gradient.square().mean(dim=1))
             change = gradient * self.squares[rows].rsqrt()[:, None]
             self.table.index_add_(0, rows, change * -_TABLE_RATE)

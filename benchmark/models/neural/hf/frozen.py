@@ -11,9 +11,9 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModel
 
-from benchmark.models.neural.hf.integers import use_integers
+from benchmark.models.neural.hf.integers import arithmetic, use_integers
 from benchmark.models.neural.hf.pretrained import Pretrained, Window
-from benchmark.models.neural.runtime import arithmetic, as_array, loading, torch_session
+from benchmark.models.neural.runtime import as_array, loading, torch_session
 from benchmark.models.protocol import Context
 from benchmark.problems import BenchError
 

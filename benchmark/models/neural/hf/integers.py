@@ -4,15 +4,20 @@ Each token is scaled alone, so its result does not depend on the rest of its bat
 """
 
 from collections.abc import Callable
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
+
+from benchmark.models.neural.runtime import device_of
+from benchmark.models.protocol import Context
 
 _LARGEST_INPUT = 127
 _ZERO = 128
 _LARGEST_WEIGHT = 63  # With more, sums of two products overflow on AVX2.
 _SMOOTHING = 0.5
 _TINY = 1e-6
+_TRIAL_ERROR = 0.05
 
 
 class IntegerLinear(nn.Module):
@@ -49,6 +54,26 @@ class IntegerLinear(nn.Module):
         )
         torch.addcmul(self.offsets, products, steps, out=products)
         return products.view(*values.shape[:-1], -1)
+
+
+def arithmetic(context: Context) -> Literal["cuda", "int8", "float32"]:
+    """How a frozen encoder computes here. Each way gives slightly different vectors."""
+    if device_of(context).type == "cuda":
+        return "cuda"
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return "int8" if is_x86 and _integers_work() else "float32"
+
+
+@torch.no_grad()
+def _integers_work() -> bool:
+    """Try a small layer, since torch's 8-bit operators are private and may change or go."""
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(0)
+        layer, rows = nn.Linear(16, 16), torch.randn(8, 16)
+    try:
+        return torch.allclose(IntegerLinear(layer, rows)(rows), layer(rows), atol=_TRIAL_ERROR)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
 
 
 @torch.no_grad()

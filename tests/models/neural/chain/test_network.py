@@ -15,9 +15,8 @@ from benchmark.models.neural.chain.encoders import (
     BiLSTM,
     IteratedDilatedCNN,
     RowConvolution,
-    normalised,
 )
-from benchmark.models.neural.chain.fitting import Adam, EntitySwapper
+from benchmark.models.neural.chain.fitting import EntitySwapper
 from benchmark.models.neural.chain.inputs import CharacterCNN
 from benchmark.models.neural.chain.network import ChainLoss
 from benchmark.models.neural.chain.vocabulary import Vocabulary
@@ -128,27 +127,6 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.25)(torch.ones(300, 301))
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
     assert dropped.mean() == pytest.approx(1, abs=0.02)
-
-
-@pytest.mark.parametrize("size", [8, 50])
-def test_the_norm_and_its_gradient_are_torchs(size):
-    rows, outer = torch.randn(9, size, requires_grad=True), torch.randn(9, size)
-    results = [
-        [found, *torch.autograd.grad(found, rows, outer)]
-        for found in (normalised(rows), torch.layer_norm(rows, [size]))
-    ]
-    torch.testing.assert_close(*results)
-
-
-def test_adam_takes_the_steps_that_torchs_does():
-    ours, theirs = ([torch.ones(size, requires_grad=True) for size in (3, 20)] for _ in range(2))
-    optimisers = Adam(ours, 0.1), torch.optim.Adam(theirs, 0.1)
-    for _ in range(5):
-        for one, other in zip(ours, theirs, strict=True):
-            one.grad = other.grad = torch.randn(len(one))
-        for optimiser in optimisers:
-            optimiser.step()
-    torch.testing.assert_close(ours, theirs)
 
 
 def test_batches_hold_every_sentence_once_and_a_huge_one_alone():

@@ -8,7 +8,7 @@ import benchmark
 from benchmark import Context, Sentence, Span
 from benchmark.annotators import transfer
 from benchmark.models.neural.catalogue import BILSTM_CRF, IDCNN_CRF
-from support import SILENT, articles, made_up, plugin, write
+from support import articles, copy_plugin, made_up, write
 
 pytest.importorskip("torch", reason="needs the 'neural' extra")
 
@@ -56,23 +56,16 @@ def test_sources_are_capped_and_share_alike(corpus, here, monkeypatch):
             Sentence((f"{name}{n}x" * 3, name), (Span(1, 2, "PER"),)) for n in range(count)
         ]
         write(here / f"{name}.txt", sentences)
-    note = "arguments[2].details['got'] = [s.tokens[1] for s in arguments[2].other_languages]"
-    model = plugin(here / "m.py", SILENT + "    accepts = ['other languages']\n", fit=note)
+    model = copy_plugin("language_reader")
     (run,) = benchmark.run(corpus, model, transfer_from="big.txt,other.txt,small.txt").runs
     assert [run.details["got"].count(name) for name in ("big", "other", "small")] == [195, 100, 5]
 
 
 def test_a_plugin_keeps_what_it_trained_on_the_sources(corpus, here):
-    top = """
-class Kept:
-    def save(self, folder): pass
-def train():
-    open("trainings", "a").write("x")
-    return Kept()
-"""
-    fit = "arguments[2].cached('sources', train, lambda folder: Kept())"
-    source = SILENT + "    deterministic = False\n"
-    benchmark.run(corpus, plugin(here / "m.py", source, top=top, fit=fit), jobs=2)
+    model = copy_plugin("keeper")
+    benchmark.run(corpus, model, jobs=2)
     assert (here / "trainings").read_text() == "x"
-    benchmark.run(corpus, plugin(here / "m.py", source, top=top + "# Edited.", fit=fit), seeds=1)
+    with (here / "keeper.py").open("a") as file:
+        file.write("# Edited.")
+    benchmark.run(corpus, model, seeds=1)
     assert (here / "trainings").read_text() == "xx"

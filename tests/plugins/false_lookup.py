@@ -1,0 +1,3 @@
+import silent
+
+lookup = silent.Tagger

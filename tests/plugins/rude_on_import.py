@@ -1,0 +1,4 @@
+import rude
+from silent import Tagger as Tagger
+
+rude.misbehave()
