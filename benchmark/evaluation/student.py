@@ -1,4 +1,4 @@
-"""Student's t distribution. Importing SciPy's would take a third of the time of a short run."""
+"""Student's t distribution. Importing SciPy's would take a fifth of the time of a stored run."""
 
 from itertools import count
 from math import exp, lgamma, log, log1p
