@@ -1,4 +1,8 @@
-"""Learning from raw text: a first fit labels it, and a second learns from that too."""
+"""Learning from raw text: a first fit labels it, and a second learns from that too.
+
+If you change what the second fit gets, raise the version of the annotator that lends the text,
+`RawText`. It is in the key of every run that self-trains.
+"""
 
 import time
 from collections.abc import Callable, Sequence

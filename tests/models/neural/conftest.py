@@ -64,7 +64,7 @@ def tiny_bert(tmp_path_factory):
     transformers = pytest.importorskip("transformers", reason="needs the 'flair' extra")
     torch = pytest.importorskip("torch")
 
-    def save(labels=None, adjust=lambda model, tokenizer: None):
+    def save(labels=None, adjust=lambda model, tokenizer: None, layers=1):
         folder = tmp_path_factory.mktemp("bert")
         letters = list(string.ascii_lowercase)
         pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ade", "bola", "tunde", "kemi"]
@@ -74,7 +74,7 @@ def tiny_bert(tmp_path_factory):
         config = transformers.BertConfig(
             vocab_size=len(tokenizer),
             hidden_size=32,
-            num_hidden_layers=1,
+            num_hidden_layers=layers,
             num_attention_heads=2,
             intermediate_size=32,
             max_position_embeddings=24,

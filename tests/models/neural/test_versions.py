@@ -11,9 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmark.corpus.types import Sentence
+import benchmark
+from benchmark.annotators.encoder import Encoder
+from benchmark.corpus.types import Sentence, Span
 from benchmark.models.neural import catalogue
 from benchmark.models.protocol import Context
+from support import copy_plugin, write_splits
 
 STORED = Path(__file__).parents[2] / "stored" / "neural"
 MODELS = {
@@ -25,10 +28,23 @@ MODELS = {
 }
 # Sums differ between CPUs in their last digits, and training carries that along.
 TOLERANCE = 5e-4
+# Vectors are kept in 16 bits, and a last digit can tip the rounding to 8.
+VECTOR_TOLERANCES = {"float32": 5e-3, "int8": 5e-2}
 UNSEEN = [
     Sentence(("Abuja", "rí", "Ade", "ní", "Ọ̀yọ́", "2020")),
     Sentence(("lọ", "Túndé") * 15),
 ]
+
+
+def check(name, version, found, tolerance):
+    path = STORED / f"{name}-{version}.json"
+    if not path.exists():
+        path.write_text(json.dumps(found, indent=1) + "\n", "utf-8")
+        pytest.fail(f"Version {version} of {name} is new. Commit {path.name}, and run again.")
+    for case, expected in json.loads(path.read_bytes()).items():
+        assert found[case] == pytest.approx(expected, abs=tolerance), (
+            f"{name} ({case}) gives other numbers than version {version} did. Raise its version."
+        )
 
 
 def same_weights_everywhere(model, tokenizer):
@@ -80,12 +96,25 @@ def test_a_version_predicts_what_it_always_did(name, cases, build, train, dev):
         }
         assert found[case], "Without a span, this would check nothing."
 
-    path = STORED / f"{name}-{info.version}.json"
-    if not path.exists():
-        path.write_text(json.dumps(found, indent=1) + "\n", "utf-8")
-        pytest.fail(f"Version {info.version} of {name} is new. Commit {path.name}, and run again.")
-    for case, expected in json.loads(path.read_bytes()).items():
-        assert found[case] == pytest.approx(expected, abs=TOLERANCE), (
-            f"{name} ({case}) predicts otherwise than version {info.version} did. "
-            "Raise its version in the catalogue."
-        )
+    check(name, info.version, found, TOLERANCE)
+
+
+@pytest.mark.parametrize("arithmetic", ["float32", "int8"])
+def test_a_version_of_the_encoder_gives_the_vectors_that_it_always_did(
+    arithmetic, here, train, tiny_bert, monkeypatch
+):
+    from benchmark.models.neural.hf import integers
+
+    if arithmetic == "float32":
+        monkeypatch.setattr(integers, "_integers_work", lambda: False)
+    if integers.arithmetic(Context(device="cpu")) != arithmetic:
+        pytest.skip("this processor computes in floats")
+    write_splits(
+        here / "corpus", train=train, test=[replace(s, spans=(Span(0, 1, "LOC"),)) for s in UNSEEN]
+    )
+    encoder, found = tiny_bert(None, same_weights_everywhere, layers=3), {}
+    for unit in ("token", "character"):
+        model = copy_plugin("vector_reader:FirstColumns")
+        (run,) = benchmark.run("corpus", model, encoder=encoder, unit=unit, device="cpu").runs
+        found[unit] = run.details["columns"]
+    check(f"encoder-{arithmetic}", Encoder.version, found, VECTOR_TOLERANCES[arithmetic])
