@@ -89,7 +89,7 @@ class Encoder(Annotator):
         return Material(request.once(_inputs), f"frozen encoder {request.options['encoder']}")
 
     @classmethod
-    def fit(cls, request: Request) -> Self:
+    def fit(cls, request: Request, sentences: Sequence[Sentence]) -> Self:
         from benchmark.annotators.vector_cache import VectorCache
 
         cache = VectorCache(digest([cls.version, request.once(_inputs)]))

@@ -11,7 +11,8 @@ from typing import Self
 from benchmark.annotators.name_list import Name, NameList, plain_forms
 from benchmark.annotators.protocol import Annotator, Material, Request
 from benchmark.corpus.download import file_sha256
-from benchmark.corpus.formats.name_lists import Names, read_names
+from benchmark.corpus.name_lists import ListedNames, read_names
+from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, Unit, log_notes
 from benchmark.problems import BenchError, log, printable
 
@@ -24,12 +25,12 @@ def _paths(request: Request) -> list[Path]:
 
 
 @lru_cache(maxsize=16)
-def _read(path: Path, sha256: str, unit: Unit, encoding: str | None) -> Names:
+def _read(path: Path, sha256: str, unit: Unit, encoding: str | None) -> ListedNames:
     """A list is read for its counts and for the fit. The hash keeps an edited one out."""
     return read_names(path, unit, encoding)
 
 
-def _lists(request: Request) -> dict[Path, Names]:
+def _lists(request: Request) -> dict[Path, ListedNames]:
     unit, encoding = request.unit, request.options["encoding"]
     return {path: _read(path, file_sha256(path), unit, encoding) for path in _paths(request)}
 
@@ -82,9 +83,12 @@ class Gazetteer(Annotator):
         return Material([files, request.unit, request.options["encoding"]], resource)
 
     @classmethod
-    def fit(cls, request: Request) -> Self:
-        names = [name for found in _lists(request).values() for name in found.names]
-        return cls(NameList.learn(names, {}))
+    def listed_names(cls, request: Request) -> list[Name]:
+        return [name for found in _lists(request).values() for name in found.names]
+
+    @classmethod
+    def fit(cls, request: Request, sentences: Sentences) -> Self:
+        return cls(NameList.learn(cls.listed_names(request), {}))
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         hints = self.names.hints(sentences, "gazetteer")

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from benchmark.annotators.protocol import Annotator
-from benchmark.corpus.diacritics import Diacritics, change_diacritics
 from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.text.marks import Diacritics, change_diacritics
 from benchmark.corpus.types import Sentence
 from benchmark.options import DECLARED
 
@@ -48,13 +48,15 @@ class Pipeline:
         return tuple(sentences)
 
     def for_training(self, prepared: Sequence[Sentence]) -> Sentences:
-        """With the POS that they get without marks, so that a model learns the tagger's slips."""
-        if not (tagger := self.annotators.get("pos")):
+        """With what they get without their marks, so that a model learns the annotators' slips."""
+        if not (minding := [one for one in self.annotators.values() if one.minds_marks]):
             return tuple(prepared)
         bare = change_diacritics(prepared, "strip-all")
-        # A sentence without marks has that POS already.
         marked = [at for at, copy in enumerate(bare) if copy.tokens != prepared[at].tokens]
+        copies: Sequence[Sentence] = [bare[at] for at in marked]
+        for annotator in minding:
+            copies = annotator.annotate(copies)
         sentences = list(prepared)
-        for at, copy in zip(marked, tagger.annotate([bare[at] for at in marked]), strict=True):
+        for at, copy in zip(marked, copies, strict=True):
             sentences[at] = replace(sentences[at], unmarked_pos=copy.pos)
         return tuple(sentences)

@@ -7,18 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from benchmark.annotators.other_data import credit, usable
-from benchmark.annotators.protocol import Annotator, Material, Request
-from benchmark.corpus.diacritics import change_diacritics
+from benchmark.annotators.protocol import Annotator, Material, OtherCorpus, Request, credit
+from benchmark.corpus.corpora import read_pos
 from benchmark.corpus.download import fetch
-from benchmark.corpus.formats import read_pos
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.types import Sentence, Unit, digest
 from benchmark.features.groups import DEFAULT_GROUP, templates_for
 from benchmark.models.protocol import Cache
 from benchmark.problems import BenchError
 
 if TYPE_CHECKING:
-    from benchmark.models.chain import Chain
+    from benchmark.models.crf.chain import Chain
 
 
 class _Tagged(list[tuple[str, ...]]):
@@ -36,6 +36,8 @@ class _Tagged(list[tuple[str, ...]]):
 class PosTagger(Annotator):
     version = "1"
     gives = ("pos",)
+    lesson = "text"
+    minds_marks = True
 
     chain: "Chain"
     tags: list[str]
@@ -51,32 +53,29 @@ class PosTagger(Annotator):
         if request.unit != "token":
             raise BenchError("--pos predict works on words, and this corpus is character-level.")
         pins = [pin.sha256 for pin in source.files]
-        inputs = [
-            pins,
-            digest([s.tokens for s in request.held_out()]),
-            request.options["diacritics"],
-        ]
+        inputs = [pins, request.barred_hash(cls.lesson), request.options["diacritics"]]
         return Material(inputs, f"POS from {source.name}", [credit(source.name, source)])
 
     @classmethod
     def warm_up(cls) -> None:
-        from benchmark.models.chain import warm_up
+        from benchmark.models.crf.chain import warm_up
 
         warm_up()
 
     @classmethod
-    def fit(cls, request: Request) -> Self:
+    def read(cls, request: Request) -> list[OtherCorpus]:
         source = request.find_pos_source()
-        sentences = [sentence for pin in source.files for sentence in read_pos(fetch(pin))]
-        if not (kept := usable(sentences, source.name, request.held_out(), request.unit)):
-            raise BenchError(f"All of {source.name} is in the target's dev and test text.")
-        return cls.train(change_diacritics(kept, request.options["diacritics"]))
+        return [OtherCorpus(source.name, [s for pin in source.files for s in read_pos(fetch(pin))])]
+
+    @classmethod
+    def fit(cls, request: Request, sentences: Sentences) -> Self:
+        return cls.train(change_diacritics(sentences, request.options["diacritics"]))
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence], unit: Unit = "token") -> Self:
         import numpy as np
 
-        from benchmark.models.chain import ChainSettings, margins, train_chain
+        from benchmark.models.crf.chain import ChainSettings, margins, train_chain
 
         tags, gold = np.unique([tag for s in sentences for tag in s.pos or ()], return_inverse=True)
         chain = train_chain(
@@ -116,6 +115,6 @@ class PosTagger(Annotator):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        from benchmark.models.chain import Chain
+        from benchmark.models.crf.chain import Chain
 
         return cls(*Chain.load(folder))

@@ -1,24 +1,42 @@
 """What an annotator is, and what it may know of the corpus that it annotates."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
 
-from benchmark.corpus.dataset import PosSource
+from benchmark.annotators.name_list import Name
+from benchmark.corpus.dataset import Dataset, PosSource
 from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
-from benchmark.corpus.types import Sentence, Unit
+from benchmark.corpus.types import Sentence, Unit, entity_types
 from benchmark.models.protocol import Cache, Input
 from benchmark.options import Options
+from benchmark.problems import log
+
+if TYPE_CHECKING:
+    from benchmark.models.crf.model import FeatureCRF
 
 _Found = TypeVar("_Found")
 
 
+Lesson = Literal["entities", "text"]
+"""What is learnt from other data: its entities, or no more than its words and their POS."""
+
+
+class OtherCorpus(NamedTuple):
+    """Sentences from outside the target, before the gate has filtered them."""
+
+    name: str
+    sentences: Sequence[Sentence]
+    is_needed: bool = True
+    """It is an error if nothing of it is left to learn from."""
+
+
 @dataclass(frozen=True)
 class Request:
-    """A target as annotators see it. They learn only from what `other_data.usable` lets through."""
+    """A target as annotators see it, which is without its labels and its held-out text."""
 
     name: str
     language: str | None
@@ -26,10 +44,8 @@ class Request:
     types: Sequence[str]
     type_map: Mapping[str, str]
     options: Options
-    held_out: Callable[[], Sentences]
-    """Dev and test, without labels."""
-    text: Callable[[], Sentences]
-    """Every sentence, without labels."""
+    barred_hash: Callable[[Lesson], str]
+    """Of the text that the gate keeps out of other data. A key must cover it."""
     find_sources: Callable[[Sequence[str]], list[Source]]
     find_pos_source: Callable[[], PosSource]
     train_text: Callable[[], Sentences]
@@ -67,6 +83,9 @@ class Annotator(ABC):
     gives: ClassVar[tuple[Input, ...]]
     is_cached: ClassVar[bool] = True
     """Whether its fit is slow enough to keep."""
+    lesson: ClassVar[Lesson] = "entities"
+    minds_marks: ClassVar[bool] = False
+    """Whether it says something else of a sentence once that has lost its diacritics."""
     suits_any_language: ClassVar[bool] = False
     """Whether it also annotates the sentences of other languages that a model trains on."""
 
@@ -84,18 +103,28 @@ class Annotator(ABC):
         """Work before a fit that is not to count as its time, such as compiling."""
 
     @classmethod
+    def read(cls, request: Request) -> Sequence[OtherCorpus]:
+        """The sentences that it would learn from. `fit` gets those that pass the gate."""
+        return ()
+
+    @classmethod
     @abstractmethod
-    def fit(cls, request: Request) -> Self: ...
+    def fit(cls, request: Request, sentences: Sentences) -> Self: ...
 
     @classmethod
-    def labelled(cls, request: Request) -> Sentences:
-        """The sentences whose entities it learns from. A saved model is not scored on them."""
+    def lend(cls, corpora: Sequence[OtherCorpus]) -> Sentences:
+        """Those of them that a model may train on itself, if they pass the gate."""
         return ()
 
     @classmethod
-    def lend(cls, request: Request) -> Sentences:
-        """The sentences themselves, if it gives other languages or raw text."""
+    def listed_names(cls, request: Request) -> Sequence[Name]:
+        """The user's own names. The gate cannot filter them, so the row says what they cover."""
         return ()
+
+    @property
+    def tagger(self) -> "FeatureCRF | None":
+        """A model of its own, for a corpus that has no labels yet."""
+        return None
 
     def keeping(self, cache: Cache) -> Self:
         """The annotator for a run. It may keep its annotations for later runs on that text."""
@@ -115,3 +144,32 @@ class Annotator(ABC):
     @classmethod
     @abstractmethod
     def load(cls, folder: Path) -> Self: ...
+
+
+def credit(name: str, corpus: Dataset | PosSource) -> dict[str, str]:
+    return {"name": name, "licence": corpus.licence, "citation": corpus.citation}
+
+
+def first_tokens(sentences: Iterable[Sentence], tokens: int) -> Sentences:
+    """The first sentences that hold at most this many tokens together."""
+    taken = []
+    for sentence in sentences:
+        tokens -= len(sentence)
+        if tokens < 0:
+            break
+        taken.append(sentence)
+    return tuple(taken)
+
+
+def unmatched_types(name: str, theirs: Sentences, target: str, types: Sequence[str]) -> list[str]:
+    """Warn of the types that only one side has, and give those lines."""
+    if not types:  # The target has no labels yet.
+        return []
+    their_types = set(entity_types(theirs))
+    sides = [(name, target, their_types - set(types)), (target, name, set(types) - their_types)]
+    lines = [
+        f"{a} has types that {b} lacks: {', '.join(sorted(only))}" for a, b, only in sides if only
+    ]
+    for line in lines:
+        log.warning("%s. --map OLD=NEW matches types up.", line)
+    return lines

@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import Self
 
 from benchmark.annotators.name_list import plain_forms
-from benchmark.annotators.other_data import first_tokens, usable
-from benchmark.annotators.protocol import Annotator, Material, Request
+from benchmark.annotators.protocol import Annotator, Material, OtherCorpus, Request, first_tokens
 from benchmark.corpus import limits
 from benchmark.corpus.download import file_sha256
-from benchmark.corpus.formats import stream_untagged
-from benchmark.corpus.formats.untagged import Untagged
 from benchmark.corpus.splitting import Sentences
-from benchmark.corpus.tokenize import Tokenizer
+from benchmark.corpus.tagging import Untagged, stream_untagged
+from benchmark.corpus.text.tokens import Tokenizer
 from benchmark.corpus.types import Sentence, digest
 from benchmark.problems import BenchError
 
@@ -56,21 +54,6 @@ def _check_start(request: Request) -> None:
         )
 
 
-def _read(request: Request) -> Sentences:
-    """Cut into tokens as the target is."""
-    from benchmark.models.tokenizer import CorpusTokenizer
-
-    sentences, tokens, path = [], 0, _path(request)
-    tokenizer = CorpusTokenizer.learn(request.train_text(), request.unit)
-    for _, sentence, _ in _lines(request, tokenizer):
-        if (tokens := tokens + len(sentence)) > limits.FILE_ROWS:
-            raise limits.passed(f"{path}:{sentence.line}", "the text", limits.FILE_ROWS, "tokens")
-        sentences.append(Sentence(sentence.tokens))
-    if not (kept := usable(sentences, str(path), request.held_out(), request.unit)):
-        raise BenchError(f"{_OPTION}: all of {path} is in the target's dev and test text.")
-    return kept
-
-
 def _capitals(capitalised: int, seen: int) -> str:
     """How often a word is capitalised inside a sentence, and on how much evidence."""
     share = capitalised / seen
@@ -83,6 +66,7 @@ def _capitals(capitalised: int, seen: int) -> str:
 class RawText(Annotator):
     version = "1"
     gives = ("hints", "raw text")
+    lesson = "text"
 
     words: Mapping[str, Sequence[str]]
     """For each word in its plain form, which has no marks, the value of each hint."""
@@ -90,18 +74,31 @@ class RawText(Annotator):
     @classmethod
     def material(cls, request: Request) -> Material:
         _check_start(request)
-        path, texts = _path(request), (request.train_text(), request.held_out())
-        target = digest([[sentence.tokens for sentence in text] for text in texts])
-        inputs = [file_sha256(path), request.unit, request.options["encoding"], target]
-        return Material(inputs, f"raw text: {path.name}")
+        path, cut_as = _path(request), digest([s.tokens for s in request.train_text()])
+        inputs = [file_sha256(path), request.unit, request.options["encoding"], cut_as]
+        return Material([*inputs, request.barred_hash(cls.lesson)], f"raw text: {path.name}")
 
     @classmethod
-    def lend(cls, request: Request) -> Sentences:
-        return first_tokens(request.once(_read), _TOKENS_TO_LEND)
+    def read(cls, request: Request) -> list[OtherCorpus]:
+        """Cut into tokens as the target is."""
+        from benchmark.models.tokenizer.model import CorpusTokenizer
+
+        sentences, tokens, path = [], 0, _path(request)
+        tokenizer = CorpusTokenizer.learn(request.train_text(), request.unit)
+        for _, sentence, _ in _lines(request, tokenizer):
+            if (tokens := tokens + len(sentence)) > limits.FILE_ROWS:
+                place = f"{path}:{sentence.line}"
+                raise limits.passed(place, "the text", limits.FILE_ROWS, "tokens")
+            sentences.append(Sentence(sentence.tokens))
+        return [OtherCorpus(str(path), sentences)]
 
     @classmethod
-    def fit(cls, request: Request) -> Self:
-        return cls.train(request.once(_read))
+    def lend(cls, corpora: Sequence[OtherCorpus]) -> Sentences:
+        return first_tokens(corpora[0].sentences, _TOKENS_TO_LEND)
+
+    @classmethod
+    def fit(cls, request: Request, sentences: Sentences) -> Self:
+        return cls.train(sentences)
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence]) -> Self:

@@ -10,25 +10,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from benchmark.annotators.name_list import NameList
-from benchmark.annotators.other_data import (
+from benchmark.annotators.protocol import (
+    Annotator,
+    Material,
+    OtherCorpus,
+    Request,
     credit,
     first_tokens,
-    require_entities,
     unmatched_types,
-    usable,
 )
-from benchmark.annotators.protocol import Annotator, Material, Request
-from benchmark.corpus.diacritics import change_diacritics
 from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences, subset_order
+from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.type_names import map_types
-from benchmark.corpus.types import UNSPLIT, Sentence, Unit, Vectors, digest
+from benchmark.corpus.types import UNSPLIT, Sentence, Unit, Vectors, entity_types
 from benchmark.models.catalogue import CRF
 from benchmark.models.protocol import Context
 from benchmark.problems import BenchError, log
 
 if TYPE_CHECKING:
-    from benchmark.models.crf import FeatureCRF
+    from benchmark.models.crf.model import FeatureCRF
 
 _OPTION = "--transfer-from"
 _SCORE_WEIGHT = 0.85
@@ -67,12 +68,8 @@ def _train_split(source: Source, request: Request) -> Sentences:
     return map_types(corpus.splits.get("train") or corpus.splits[UNSPLIT], request.type_map)
 
 
-def _train_splits(request: Request) -> list[tuple[Source, Sentences]]:
-    return [(source, _train_split(source, request)) for source in _sources(request)]
-
-
 def _source_crf(tokens: int = 1) -> "FeatureCRF":
-    from benchmark.models.crf import FeatureCRF
+    from benchmark.models.crf.model import FeatureCRF
 
     epochs = min(int(CRF.settings["epochs"]), max(_FEWEST_EPOCHS, _TOKENS_TO_SEE // tokens))
     settings: dict[str, Any] = {**CRF.settings, **_SOURCE_SETTINGS, "epochs": epochs}
@@ -91,7 +88,7 @@ class Transfer(Annotator):
     def material(cls, request: Request) -> Material:
         sources = _sources(request)
         hashes = [source.content_hash for source in sources]
-        text = digest([sentence.tokens for sentence in request.text()])
+        text = request.barred_hash(cls.lesson)
         names = sources[0].name if len(sources) == 1 else f"{len(sources)} other corpora"
         return Material(
             [hashes, text, request.type_map, request.options["diacritics"], request.unit],
@@ -101,44 +98,42 @@ class Transfer(Annotator):
 
     @classmethod
     def warm_up(cls) -> None:
-        from benchmark.models.chain import warm_up
+        from benchmark.models.crf.chain import warm_up
 
         warm_up()
 
     @classmethod
-    def fit(cls, request: Request) -> Self:
+    def read(cls, request: Request) -> list[OtherCorpus]:
+        # A set such as masakhaner:all may well hold the target.
+        return [
+            OtherCorpus(source.name, _train_split(source, request), not source.from_a_set)
+            for source in _sources(request)
+        ]
+
+    @classmethod
+    def fit(cls, request: Request, sentences: Sentences) -> Self:
+        if not entity_types(sentences):
+            raise BenchError(
+                f"{_OPTION}: {','.join(request.options['transfer_from'])} has no entities left to "
+                "learn from without the target's own sentences. Name other corpora."
+            )
         log.info("Learning from the other corpora, once for %s.", request.name)
-        kept = cls.labelled(request)
-        require_entities(kept, ",".join(request.options["transfer_from"]), _OPTION)
-        unmatched_types(_OPTION, kept, request.name, request.types)
-        return cls.train(change_diacritics(kept, request.options["diacritics"]), request.unit)
+        unmatched_types(_OPTION, sentences, request.name, request.types)
+        return cls.train(change_diacritics(sentences, request.options["diacritics"]), request.unit)
 
     @classmethod
-    def labelled(cls, request: Request) -> Sentences:
-        read = request.once(_train_splits)
-        # The target's train split is barred too, since a point of a curve lacks some of it.
-        theirs = [sentence for _, sentences in read for sentence in sentences]
-        kept = usable(theirs, _OPTION, request.text(), request.unit)
-        kept_ids = set(map(id, kept))
-        for source, sentences in read:
-            if not source.from_a_set:  # A set such as masakhaner:all may well hold the target.
-                require_entities([s for s in sentences if id(s) in kept_ids], source.name, _OPTION)
-        return kept
-
-    @classmethod
-    def lend(cls, request: Request) -> Sentences:
+    def lend(cls, corpora: Sequence[OtherCorpus]) -> Sentences:
         """Sentences with entities, as many tokens from each source as the others allow.
 
         Each source's are taken in a fixed order, so targets share their encoder's vectors.
         """
         queues = []
-        for _, sentences in request.once(_train_splits):
-            found = [Sentence(s.tokens, s.spans) for s in sentences if s.spans]
+        for corpus in corpora:
+            found = [Sentence(s.tokens, s.spans) for s in corpus.sentences if s.spans]
             mixed = [found[index] for index in subset_order(tuple(found), 0)]
             queues.append(zip(accumulate(map(len, mixed)), mixed, strict=True))
         in_turn = (sentence for _, sentence in heapq.merge(*queues, key=itemgetter(0)))
-        chosen = first_tokens(in_turn, _TOKENS_TO_LEND)
-        return usable(chosen, _OPTION, request.text(), request.unit)
+        return first_tokens(in_turn, _TOKENS_TO_LEND)
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence], unit: Unit) -> Self:
@@ -149,6 +144,10 @@ class Transfer(Annotator):
         crf = _source_crf(sum(map(len, labelled)))
         crf.fit(labelled, (), Context(unit=unit))
         return cls(NameList.learn(names, words), crf)
+
+    @property
+    def tagger(self) -> "FeatureCRF":
+        return self.crf
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         scores = _SCORE_WEIGHT * self.crf.chain.scores(sentences)

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from benchmark.corpus.splitting import Sentences
 from benchmark.experiments.execution.choice import Execution
-from benchmark.experiments.execution.job import Job, JobResult
-from benchmark.experiments.execution.joining import joined_details, joined_predictions
+from benchmark.experiments.execution.job import Job, JobResult, joined_details, joined_predictions
 from benchmark.experiments.execution.requests import RequestCounter
-from benchmark.experiments.execution.workers import Report, finished_jobs
+from benchmark.experiments.execution.workers import ReportShare, finished_jobs
 from benchmark.experiments.planning.tasks import Task
+from benchmark.experiments.preparation.prepared import FitInputs
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.scoring import score_run
 from benchmark.models.protocol import Context
@@ -34,10 +35,24 @@ class _Training:
     shares: dict[int, float] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
     """Further fields of its records."""
+    gold: dict[str, Sentences] | None = None
+    """What it is scored on, if that is not the target's."""
 
     @property
     def fits(self) -> int:
-        return len(self.task.preparation.data.trains)
+        return len(self.task.preparation.gate.trains)
+
+
+def _to_tag(task: Task, fit: FitInputs) -> list[dict[str, Sentences]]:
+    """For each target, the splits to predict, without their labels."""
+    return [
+        {
+            split: tuple(sentence.unlabelled() for sentence in sentences)
+            for split, sentences in by_split.items()
+            if task.scores_dev or split != "dev"
+        }
+        for by_split in ([{"dev": fit.dev}] if task.scores_own_dev else fit.to_tag)
+    ]
 
 
 class Runner:
@@ -108,12 +123,12 @@ class Runner:
         ):
             novel = self.store.evaluations(record)["test"].without(target.test_in_train)
             record = replace(record, test_in_train=len(target.test_in_train), novel=novel)
-        elif record.file == self.store.path(spec):
+        elif record.file == self.store.path(spec) and record.spec.recipe == spec.recipe:
             return record
         return self.store.save_again(record, spec)
 
     def _train(self, tasks: Sequence[Task]) -> None:
-        models = [task.system.model.info for task in tasks for _ in task.preparation.data.trains]
+        models = [task.system.model.info for task in tasks for _ in task.preparation.gate.trains]
         corpora = [one.targets[0].corpus for one in {task.preparation for task in tasks}]
         tokens = max(sum(len(s) for split in c.splits.values() for s in split) for c in corpora)
         self._all, self._ended = list(map(_Training, tasks)), set[_Training]()
@@ -130,7 +145,7 @@ class Runner:
                     self._store(training)
                     self._end(training)
 
-    def _jobs(self) -> Iterator[tuple[tuple[_Training, int], Job, Report]]:
+    def _jobs(self) -> Iterator[tuple[tuple[_Training, int], Job, ReportShare]]:
         """Built one at a time, so that memory does not grow with the number of runs."""
         waiting = Counter(training.task.preparation for training in self._all)
         for training in self._all:
@@ -144,8 +159,10 @@ class Runner:
             training.facts = {
                 "train_sentences": size if training.task.system.model.info.trains else 0,
                 "train_tokens": sum(len(s) for job in jobs for s in job.train) // len(jobs),
-                "helper_seconds": preparation.pipeline.seconds,
+                "helper_seconds": preparation.prepared.pipeline.seconds,
             }
+            if training.task.scores_own_dev:
+                training.gold = {"dev": jobs[0].dev}
             waiting[preparation] -= 1
             if not waiting[preparation]:
                 preparation.release()
@@ -158,14 +175,10 @@ class Runner:
         if execution.cluster:  # Its workers have other disks, and may have other devices.
             device = execution.device_kind if system.uses_device else device
             carried = {setting: read_files(path) for setting, path in system.files.items()}
-        preparation, accepts = task.preparation, system.accepts
+        prepared, accepts = task.preparation.prepared, system.accepts
+        others = prepared.other_languages if "other languages" in accepts else ()
         context = Context(
-            task.seed,
-            preparation.unit,
-            device,
-            task.threads,
-            other_languages=preparation.other_languages if "other languages" in accepts else (),
-            raw_text=preparation.raw_text if "raw text" in accepts else (),
+            task.seed, prepared.gate.unit, device, task.threads, other_languages=others
         )
         # Our own models put all that matters into their keys, and so share what they keep.
         cache_key = "" if system.model.code.is_ours else system.identity
@@ -173,19 +186,17 @@ class Runner:
             Job(
                 system.model.code,
                 system.arguments,
-                context,
-                train if info.trains else (),
-                dev,
-                [{k: tuple(s.unlabelled() for s in v) for k, v in one.items()} for one in to_tag],
+                replace(context, raw_text=prepared.raw_text(fit) if "raw text" in accepts else ()),
+                fit.train if info.trains else (),
+                fit.dev,
+                _to_tag(task, fit),
                 self_trains=info.self_trains,
                 cache_key=cache_key,
                 save=self.on_saved is not None,
                 carried=carried,
                 gpus=execution.gpus if system.uses_device else 0,
             )
-            for train, dev, to_tag in task.preparation.inputs(
-                task.fraction, task.seed, info.needs_dev
-            )
+            for fit in task.preparation.inputs(task.fraction, task.seed, task.needs_dev)
         ]
 
     def _store(self, training: _Training) -> None:
@@ -197,9 +208,9 @@ class Runner:
                 target,
                 task.specs[index],
                 joined_predictions(results, index),
+                training.gold,
                 train_seconds=sum(result.train_seconds for result in results),
-                details=task.preparation.data.details.get(target.source.name, {})
-                | joined_details(results, index),
+                details={**task.preparation.gate.details(target), **joined_details(results, index)},
                 opened={path: content for r in results for path, content in r.opened.items()},
                 versions=first.versions,
                 **training.facts,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import digest
 from benchmark.evaluation.scores import counted, evaluate
 from benchmark.experiments.preparation.target import Target
@@ -10,14 +11,21 @@ from benchmark.store.records import Predictions, Record, Spec, WholeRun
 
 
 def score_run(
-    target: Target, spec: Spec, predictions: Mapping[str, Predictions], **facts: Any
+    target: Target,
+    spec: Spec,
+    predictions: Mapping[str, Predictions],
+    gold: Mapping[str, Sentences] | None = None,
+    **facts: Any,
 ) -> WholeRun:
-    """`predictions` are by split, and `facts` are further fields of the record."""
+    """`predictions` are by split, as is `gold`, which is usually the target's.
+
+    `facts` are further fields of the record.
+    """
     strict = target.test_set.strict
     evaluations = {}
     for split, found in predictions.items():
-        gold = [sentence.spans for sentence in target.gold[split]]
-        evaluations[split] = evaluate(gold, found.spans, strict=strict, unmatched=found.unmatched)
+        right = [sentence.spans for sentence in (gold or target.gold)[split]]
+        evaluations[split] = evaluate(right, found.spans, strict=strict, unmatched=found.unmatched)
     if on_test := evaluations.get("test"):
         counting = counted(predictions["test"].spans, strict)
         spans = [[(span.start, span.end, span.type) for span in row] for row in counting]

@@ -1,36 +1,28 @@
 """The models that a model is made of, from text such as `crf[features=WIF],idcnn-crf`."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from benchmark.features import groups
 from benchmark.models.protocol import Member, Settings
+from benchmark.options import Options
 from benchmark.problems import BenchError
-from benchmark.registry.models import ModelEntry, find_models
+from benchmark.registry.model_entry import ModelEntry, parse_members
+from benchmark.registry.models import find_models
 from benchmark.registry.settings import resolve_settings, settings_by_model
 from benchmark.store.secrets import secrets_in
 
-_MEMBER = re.compile(r"\s*([^\[\],+]+?)\s*(?:\[([^\[\]]*)\])?\s*(?:[,+]|$)")
 
-
-def parse_members(text: object) -> list[tuple[str, list[str]]]:
-    """Each member's name, and its settings as `key=value`."""
-    members = [(name, re.findall(r"[^\s,]+", own)) for name, own in _MEMBER.findall(str(text))]
-    if not members or _MEMBER.sub("", str(text)):
-        raise BenchError(
-            "members takes models with commas between them, each with any settings in "
-            f"brackets, as in crf[features=WIF],idcnn-crf[epochs=8]; not '{text}'."
-        )
-    return members
-
-
-def with_members(model: ModelEntry, settings: Settings) -> ModelEntry:
+def with_members(
+    model: ModelEntry, settings: Settings, options: Options | None = None
+) -> ModelEntry:
     """The model, which needs, accepts and uses all that its members do."""
     if not model.info.has_members:
         return model
-    members = tuple(_member(name, given) for name, given in parse_members(settings["members"]))
+    members = tuple(
+        _member(name, given, options) for name, given in parse_members(settings["members"])
+    )
     entries = [entry for entry, _ in members]
     infos = [entry.info for entry in entries]
     info = replace(
@@ -48,13 +40,20 @@ def with_members(model: ModelEntry, settings: Settings) -> ModelEntry:
             for (entry, own), info in zip(members, infos, strict=True)
         ),
     )
-    can_save = code.is_ours and not any(info.saves_pickle for info in infos)
-    return replace(model, code=code, info=info, can_save=can_save, members=members)
+    return replace(
+        model,
+        code=code,
+        info=info,
+        can_save=code.is_ours and all(e.can_save and not e.info.saves_pickle for e in entries),
+        members=members,
+        earlier_trainings=tuple(one for entry in entries for one in entry.earlier_trainings),
+        needs_trust=any(entry.needs_trust for entry in entries),
+    )
 
 
-def _member(name: str, given: list[str]) -> tuple[ModelEntry, Settings]:
+def _member(name: str, given: list[str], options: Options | None) -> tuple[ModelEntry, Settings]:
     """A member, and what its class is built with."""
-    (entry,) = find_models(name)
+    (entry,) = find_models(name, options)
     if entry.info.has_members:
         raise BenchError(f"{name} cannot be a member. List its own members instead.")
     features = [text for text in given if entry.info.uses_features and text.startswith("features=")]

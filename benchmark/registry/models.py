@@ -1,21 +1,26 @@
-"""A model however it was named: registry entry, plug-in file or Python object."""
+"""A model however it was named: registry entry, plug-in file, saved folder or Python object."""
 
 import inspect
 import json
-import pickle
-import pkgutil
+import os
 import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
+from benchmark import features
 from benchmark.corpus.download import file_sha256
-from benchmark.models.protocol import Input, Member, Model, ModelInfo, Setting, Settings
+from benchmark.corpus.types import digest
+from benchmark.models.protocol import Input, ModelInfo, Setting, Settings
+from benchmark.options import Options
 from benchmark.parameters import split_names
 from benchmark.problems import BenchError, require_extra, unknown
 from benchmark.registry import entry_points
+from benchmark.registry.model_entry import ModelCode as ModelCode  # FORWARD
+from benchmark.registry.model_entry import ModelEntry as ModelEntry  # FORWARD
+from benchmark.registry.model_entry import built_in_models as built_in_models  # FORWARD
 from benchmark.registry.plugins import PluginFile, is_plugin
 from benchmark.registry.process import call_apart
 
@@ -30,62 +35,14 @@ _TRAITS = (
 )
 
 
-@dataclass(frozen=True)
-class ModelCode:
-    """Where a model's class comes from. It travels to workers, so it holds content."""
-
-    name: str
-    target: str = ""
-    """An importable class, as `module:Name`."""
-    plugin: PluginFile | None = None
-    pickled: bytes | None = field(default=None, repr=False)
-    is_ours: bool = False
-    members: tuple[Member, ...] = ()
-
-    def load(self) -> Any:
-        """The class, or a fresh copy of the user's object."""
-        if self.pickled is not None:
-            return pickle.loads(self.pickled)
-        return self.plugin.load() if self.plugin else pkgutil.resolve_name(self.target)
-
-    def build(self, settings: Settings) -> Model:
-        """A fresh, unfitted model."""
-        found = self.load()
-        arguments = {**settings, "members": self.members} if self.members else settings
-        return cast(Model, found(**arguments) if inspect.isclass(found) else found)
-
-
-@dataclass(frozen=True)
-class ModelEntry:
-    code: ModelCode
-    reference: str | None
-    """What `--model` takes to find it again; None for a Python object."""
-    info: ModelInfo
-    code_hash: str = ""
-    file: Path | None = None
-    """Where a user's class is written."""
-    can_save: bool = True
-    members: tuple[tuple["ModelEntry", Settings], ...] = ()
-    """The models that it is made of, each with what its class is built with."""
-
-    @property
-    def name(self) -> str:
-        return self.code.name
-
-
-def built_in_models() -> dict[str, ModelInfo]:
-    entries = entry_points.entries("model").values()
-    return {entry.name: entry.load() for entry in entries if entry_points.is_built_in(entry)}
-
-
-def find_models(models: object) -> list[ModelEntry]:
+def find_models(models: object, options: Options | None = None) -> list[ModelEntry]:
     """The models of `--model`, or of a list. Each must have its extra installed."""
-    given = models if isinstance(models, list | tuple) else [models]
-    found = [
-        find_model(one)
-        for item in given
-        for one in (split_names(item) if isinstance(item, str | Path) else [item])
-    ]
+    found = []
+    for item in models if isinstance(models, list | tuple) else [models]:
+        if isinstance(item, Path) and item.is_dir():
+            item = f"{item}/"  # It may have a model's name.
+        names = split_names(item) if isinstance(item, str | Path) else [item]
+        found += [find_model(one, options) for one in names]
     if not found:
         raise BenchError("Name at least one model. `bench list models` shows them.")
     for model in found:
@@ -93,13 +50,26 @@ def find_models(models: object) -> list[ModelEntry]:
     return found
 
 
-def find_model(model: object) -> ModelEntry:
+def find_model(model: object, options: Options | None = None) -> ModelEntry:
     if isinstance(model, ModelEntry):
         return model
+    entry = _found(model, options or Options())
+    if entry.code.is_ours:
+        return entry
+    # Other code may build on any of our models, through `benchmark.model`.
+    ours = {name: [info.version, info.settings] for name, info in built_in_models().items()}
+    return replace(entry, code_hash=digest([entry.code_hash, ours, features.VERSION]))
+
+
+def _found(model: object, options: Options) -> ModelEntry:
     if not isinstance(model, str):
         return _from_object(model)
     if is_plugin(model):
         return call_apart(from_plugin, PluginFile.read(model), model)
+    if model not in entry_points.entries("model") and os.path.isdir(os.path.expanduser(model)):
+        from benchmark.registry.saved import saved_entry
+
+        return saved_entry(model, options)
     found = entry_points.load("model", model)
     entry = entry_points.entries("model")[model]
     info = found if isinstance(found, ModelInfo) else _describe(found, model, entry.value)

@@ -6,18 +6,12 @@ import benchmark
 from benchmark import BenchError, Sentence
 from benchmark.annotators.pos import PosTagger
 from benchmark.store.cache import TimedCache
-from support import SILENT, articles, plugin, write
-
-NOTE = """first = arguments[0][0]
-    arguments[2].details.update(
-        hints=sorted(first.hints), pos=bool(first.pos),
-        vectors=[[v.name, len(v.values) == len(first), v.labels[0]] for v in first.vectors],
-    )"""
+from support import articles, copy_plugin, write
 
 
 def test_a_plugin_gets_what_it_accepts(here):
     write(here / "source.txt", articles(2))
-    model = plugin(here / "m.py", SILENT + "    accepts = ['hints', 'label scores']\n", fit=NOTE)
+    model = copy_plugin("accepting:HintsAndScores")
     (run,) = benchmark.run("yoruba-sample", model, transfer_from="source.txt").runs
     assert run.details == {
         "hints": ["names-phrase", "names-type", "names-use"],
@@ -28,13 +22,13 @@ def test_a_plugin_gets_what_it_accepts(here):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"),
-    [("", "Tagger does not accept"), ("    accepts = ['hint']", "Did you mean 'hints'")],
+    ("model", "message"),
+    [("silent", "Tagger does not accept"), ("accepting:Misspelt", "Did you mean 'hints'")],
 )
-def test_what_a_plugin_would_ignore_is_refused(corpus, here, line, message):
+def test_what_a_plugin_would_ignore_is_refused(corpus, here, model, message):
     (here / "PER.txt").write_text("Adé\n", "utf-8")
     with pytest.raises(BenchError, match=message):
-        benchmark.run(corpus, plugin(here / "m.py", SILENT + line), gazetteer="PER.txt")
+        benchmark.run(corpus, copy_plugin(model), gazetteer="PER.txt")
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,11 @@ import pytest
 import benchmark
 from benchmark import BenchError, Sentence
 from benchmark.annotators.raw_text import RawText
-from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.text.marks import change_diacritics
 from benchmark.models.protocol import Context
 from benchmark.models.self_training import fitted_model
 from benchmark.registry.models import find_model
-from support import SILENT, articles, made_up, plugin, write, write_raw
-
-NOTE = "arguments[2].details['raw'] = [[s.tokens, s.spans, s.pos] for s in arguments[2].raw_text]"
-READER = SILENT + "    accepts = ['raw text', 'pos']\n"
+from support import articles, copy_plugin, made_up, write, write_raw
 
 
 def test_words_in_the_same_company_share_a_cluster():
@@ -31,7 +28,7 @@ def test_it_is_filtered_and_follows_diacritics(corpus, here):
     new, held_out = articles(1, 5), [*made_up(15, 1), *made_up(25, 2)]
     shouted = [replace(s, tokens=tuple(map(str.upper, s.tokens))) for s in held_out]
     write_raw(here / "raw.txt", [*shouted, *new])
-    model = plugin(here / "m.py", READER, fit=NOTE)
+    model = copy_plugin("accepting:RawText")
     (run,) = benchmark.run(corpus, model, unlabelled="raw.txt", diacritics="strip-all").runs
     bare = change_diacritics(new, "strip-all")
     assert run.details["raw"] == [[list(s.tokens), [], None] for s in bare]
@@ -40,7 +37,7 @@ def test_it_is_filtered_and_follows_diacritics(corpus, here):
 
 def test_it_gets_pos_where_the_corpus_has_it(here):
     write_raw(here / "raw.txt", articles(1, 3))
-    model = plugin(here / "m.py", READER, fit=NOTE)
+    model = copy_plugin("accepting:RawText")
     (run,) = benchmark.run("yoruba-sample", model, unlabelled="raw.txt").runs
     assert [len(pos) for _, _, pos in run.details["raw"]] == list(map(len, articles(1, 3)))
 
@@ -81,7 +78,7 @@ def test_a_single_word_will_do(corpus, here):
         (lambda path: path.write_text(" \n\n"), "holds no text"),
         (lambda path: write(path, articles(1)), "looks like a table of tags"),
         (lambda path: path.write_text(json.dumps({"text": "a b"})), "JSON records"),
-        (lambda path: write_raw(path, made_up(25, 2)), "all of raw.txt is in the target's dev"),
+        (lambda path: write_raw(path, made_up(25, 2)), "All of raw.txt is in the target's dev"),
     ],
 )
 def test_a_file_that_would_teach_nothing_is_refused(corpus, here, make, message):

@@ -4,7 +4,7 @@ from itertools import chain
 from pathlib import Path
 
 import benchmark
-from benchmark.annotators.other_data import first_tokens
+from benchmark.annotators.protocol import first_tokens
 
 MILLION = 1_000_000
 

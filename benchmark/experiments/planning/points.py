@@ -39,7 +39,7 @@ class Points:
         return cls([1.0] if _ALL in texts else [], list(map(int, numbers)))
 
     def shares(self, preparation: Preparation) -> list[float]:
-        whole = fmean(map(len, preparation.data.trains))
+        whole = fmean(map(len, preparation.gate.trains))
         if (most := max(self.sizes, default=0)) > round(whole):
             source = preparation.train_on or preparation.targets[0].source
             raise BenchError(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from benchmark.annotators.pipeline import OPTION_OF_KIND
+from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import digest
 from benchmark.experiments.execution.choice import Execution
 from benchmark.experiments.planning.description import describe
@@ -13,9 +13,8 @@ from benchmark.experiments.planning.systems import System
 from benchmark.experiments.preparation.inputs import Preparation, preparations
 from benchmark.experiments.preparation.target import Target
 from benchmark.features import groups
-from benchmark.parameters import flag
-from benchmark.problems import BenchError
-from benchmark.registry.models import built_in_models
+from benchmark.problems import BenchError, log
+from benchmark.registry.model_entry import built_in_models
 from benchmark.store.records import Spec
 
 
@@ -28,6 +27,12 @@ class Task:
     threads: int
     recipes: Sequence[str]
     """For each target, a hash of all that decides the predictions but fraction and seed."""
+    scores_dev: bool = True
+    """False if a model that comes trained has learnt from it."""
+    is_trial: bool = False
+    """It is run for a choice on dev. Without a dev split, it sets some of its sentences aside."""
+    search_recipe: str | None = None
+    """For the winner of a search: what all the runs of its row share, whichever setting won."""
     listed: bool = True
     """Whether its runs go on the board."""
     command: str | None = None
@@ -38,23 +43,40 @@ class Task:
         spec = self.specs[0]
         return f"{spec.system} on {spec.test_set.title}, {self.fraction:.0%}, seed {self.seed}"
 
+    @property
+    def needs_dev(self) -> bool:
+        return self.is_trial or self.system.model.info.needs_dev
+
+    @property
+    def scores_own_dev(self) -> bool:
+        """Whether it is scored only on the sentences that it sets aside."""
+        return self.is_trial and not self.preparation.gate.data.dev
+
+    def dev(self) -> Sentences:
+        """What its model gets as dev, which may have been set aside from train."""
+        data = self.preparation.gate.data
+        selection = self.preparation.select(self.fraction, self.seed, self.needs_dev)[0]
+        return data.dev or data.splits[0].at(selection.dev)
+
     @cached_property
     def specs(self) -> list[Spec]:
         """The description of its run on each target."""
-        system, preparation, fraction, seed = (
-            self.system,
-            self.preparation,
-            self.fraction,
-            self.seed,
-        )
+        preparation, fraction, seed = self.preparation, self.fraction, self.seed
         # A model's choice follows from the recipe, and finding a stored run must train nothing.
         is_implied = fraction == 1 or preparation.subsets.needs_training
-        needs_dev = system.model.info.needs_dev
-        selections = [] if is_implied else preparation.select(fraction, seed, needs_dev)
-        keys = [(recipe, digest([recipe, fraction, seed, *selections])) for recipe in self.recipes]
-        return describe(
-            system, preparation, fraction, seed, self.threads, keys, self.listed, self.command
+        selections = [] if is_implied else preparation.select(fraction, seed, self.needs_dev)
+        keys = [
+            (self.search_recipe or recipe, digest([recipe, fraction, seed, *selections]))
+            for recipe in self.recipes
+        ]
+        specs = describe(
+            self.system, preparation, fraction, seed, self.threads, keys, self.listed, self.command
         )
+        trust = " --trust-code" if self.system.model.needs_trust else ""  # TEMPORARY
+        return [
+            replace(spec, resources=[*spec.resources, *caveats], command=spec.command + trust)
+            for spec, caveats in zip(specs, preparation.caveats, strict=True)
+        ]
 
 
 def plan_tasks(
@@ -63,39 +85,67 @@ def plan_tasks(
     points: Points,
     seeds: Sequence[int],
     execution: Execution,
-    on_error: Callable[[System, BenchError], None] | None = None,
+    on_error: Callable[[System, BenchError], None],
+    as_trials: bool = False,
 ) -> Iterator[Task]:
-    """With `on_error`, a system that cannot run is left out instead of stopping the rest."""
+    """A system that cannot run is handed to `on_error`, and left out."""
     # Tasks that share a preparation stay together, so that it is held only for a while.
     for with_pos in preparations(targets):
         without = replace(with_pos, wants_pos=False)
         for system in systems:
-            preparation, info = with_pos if "pos" in system.accepts else without, system.model.info
-            threads = preparation.options["threads"] if system.uses_device else 1
+            preparation = with_pos if "pos" in system.accepts else without
             try:
-                _check(system, preparation, execution)
-                fractions = points.shares(preparation) if info.trains else [1.0]
-                recipes = _recipes(system, preparation, threads, execution)
+                whole = _whole_task(system, preparation, execution, as_trials)
+                fractions = points.shares(preparation) if system.model.info.trains else [1.0]
             except BenchError as error:
-                if on_error is None:
-                    raise
                 on_error(system, error)
                 continue
             for fraction in fractions:
                 for seed in seeds[:1] if system.deterministic and fraction == 1 else seeds:
-                    yield Task(system, preparation, fraction, seed, threads, recipes)
+                    yield replace(whole, fraction=fraction, seed=seed)
 
 
-def _recipes(
-    system: System, preparation: Preparation, threads: int, execution: Execution
-) -> list[str]:
-    seen = preparation.identity(system.model.info.needs_dev)
+def _whole_task(
+    system: System, preparation: Preparation, execution: Execution, is_trial: bool
+) -> Task:
+    """The task on all of train, with the first seed."""
+    _check(system, preparation, execution)
+    threads = preparation.options["threads"] if system.uses_device else 1
+    task = Task(system, preparation, 1.0, 0, threads, (), is_trial=is_trial, listed=not is_trial)
+    task = replace(task, scores_dev=_check_earlier_trainings(task))
+    seen = preparation.identity(task.needs_dev)
     shared = [seen, system.identity, preparation.options["strict"], threads]
     if system.uses_device and execution.device_kind != "cpu":
         shared.append(execution.device_kind)
     if not system.model.code.is_ours:  # A copy in another folder has other files beside it.
         shared.append(system.origin)
-    return [digest([target.corpus.hash, *shared]) for target in preparation.targets]
+    if task.scores_own_dev:
+        shared.append("own dev alone")
+    if not task.scores_dev:
+        shared.append("test alone")
+    recipes = [digest([target.corpus.hash, *shared]) for target in preparation.targets]
+    return replace(task, recipes=recipes)
+
+
+def _check_earlier_trainings(task: Task) -> bool:
+    """Refuse to test or tune on what a model has learnt from. Gives whether dev may be scored."""
+    scores_dev = True
+    for earlier in task.system.model.earlier_trainings:
+        for target in task.preparation.targets:
+            name, split = target.source.name, target.options["split"]
+            earlier.check_suits(name, target.corpus)
+            if objection := earlier.objection(name, split, target.gold[split]):
+                raise BenchError(objection)
+            if task.needs_dev and (objection := earlier.objection(name, "dev", task.dev())):
+                raise BenchError(f"{task.system.label} is tuned on dev. {objection}")
+            if "dev" in target.gold and earlier.objection(name, "dev", target.gold["dev"]):
+                log.info(
+                    "%s has learnt from dev of %s, so that is not scored.", task.system.label, name
+                )
+                scores_dev = False
+            if len(target.source.corpus.splits) == len(target.parts) == 1:
+                log.info("Only the %s part of %s is scored. With --folds 2, all is.", split, name)
+    return scores_dev
 
 
 def _check(system: System, preparation: Preparation, execution: Execution) -> None:
@@ -109,7 +159,12 @@ def _check(system: System, preparation: Preparation, execution: Execution) -> No
     for target in preparation.targets:
         target.require_entities(target.scored.items())
     if system.model.info.trains:
-        first.require_entities(("train", train) for train in preparation.data.trains)
+        first.require_entities(("train", train) for train in preparation.gate.trains)
+    elif preparation.train_on or preparation.options["add_train"]:
+        raise BenchError(
+            f"{system.label} is trained already, or learns nothing from labelled data: "
+            "leave out --train-on and --add-train."
+        )
     for features in (one.features for one in [system, *system.members]):
         if features and groups.needs_pos(features) and preparation.pos == "none":
             raise BenchError(
@@ -121,7 +176,7 @@ def _check(system: System, preparation: Preparation, execution: Execution) -> No
         if not gives & system.accepts:
             takers = [name for name, info in built_in_models().items() if gives & info.inputs]
             raise BenchError(
-                f"{flag(OPTION_OF_KIND[annotation.kind])} gives {', '.join(sorted(gives))}, "
+                f"{annotation.flag} gives {', '.join(sorted(gives))}, "
                 f"which {system.label} does not accept. It applies to {', '.join(takers)}, "
                 "and to a model of your own that lists them in `accepts`."
             )

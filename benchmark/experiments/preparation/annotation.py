@@ -1,26 +1,35 @@
-"""The annotators that a run's options ask for, each with its key and from the cache."""
+"""The annotators that a run's options ask for, each with its key, and fitted through the gate."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import chain
 
+from benchmark.annotators.name_list import Name, plain_forms
 from benchmark.annotators.pipeline import OPTION_OF_KIND, annotator_class
-from benchmark.annotators.protocol import Annotator, Material, Request
+from benchmark.annotators.protocol import Annotator, Material, OtherCorpus, Request
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, digest
+from benchmark.experiments.preparation.gate import Gate
 from benchmark.experiments.preparation.target import Target
 from benchmark.options import Options
+from benchmark.parameters import flag
 from benchmark.registry.datasets import find_other_sources, find_pos_source
 from benchmark.store.cache import TimedCache, cached
 
 
 @dataclass(frozen=True)
 class Annotation:
-    """One annotator, as one target asks for it."""
+    """One annotator, as one run asks for it."""
 
     kind: str
     annotator: type[Annotator]
     request: Request
+    gate: Gate
+
+    @property
+    def flag(self) -> str:
+        return flag(OPTION_OF_KIND[self.kind])
 
     @cached_property
     def material(self) -> Material:
@@ -30,9 +39,25 @@ class Annotation:
     def key(self) -> str:
         return digest([self.kind, self.annotator.version, self.material.inputs])
 
+    def learnt_from(self) -> Sentences:
+        """What passes the gate, of all that it reads."""
+        return self._admitted(self.request.once(self.annotator.read))
+
+    def lent(self) -> Sentences:
+        """What passes the gate, of what it offers a model to train on."""
+        offered = self.annotator.lend(self.request.once(self.annotator.read))
+        return self._admitted([OtherCorpus(self.flag, offered, is_needed=False)])
+
+    def _admitted(self, corpora: Sequence[OtherCorpus]) -> Sentences:
+        name = corpora[0].name if len(corpora) == 1 else self.flag
+        return self.gate.admitted(corpora, self.annotator.lesson, name) if corpora else ()
+
     def obtain(self) -> tuple[Annotator, float]:
         """The fitted annotator, and the seconds that its fit took."""
-        fit = partial(self.annotator.fit, self.request)
+
+        def fit() -> Annotator:
+            return self.annotator.fit(self.request, self.learnt_from())
+
         if not self.annotator.is_cached:
             return fit(), 0.0
         name = f"{self.kind}-{self.key}"
@@ -40,25 +65,46 @@ class Annotation:
         return annotator.keeping(TimedCache(self.key)), seconds
 
 
-def annotations(target: Target, options: Options) -> Iterator[Annotation]:
+def annotations(gate: Gate, options: Options) -> Iterator[Annotation]:
+    target = gate.targets[0]
     source = target.source
     request = Request(
         source.name,
         source.dataset.language,
-        target.corpus.unit,
+        gate.unit,
         target.corpus.types,
         source.type_map,
         options,
-        held_out=partial(_unlabelled, target.gold.values()),
-        text=partial(_unlabelled, source.corpus.splits.values()),
+        barred_hash=gate.barred_hash,
         find_sources=cache(partial(find_other_sources, reading=options.reading)),
         find_pos_source=partial(find_pos_source, source.dataset),
-        train_text=partial(_unlabelled, [train for train, _ in target.parts[:1]]),
+        train_text=lambda: tuple(Sentence(sentence.tokens) for sentence in gate.usual_tokens),
     )
     for kind, option in OPTION_OF_KIND.items():
         if options[option] and (annotator := annotator_class(kind)).is_wanted(options[option]):
-            yield Annotation(kind, annotator, request)
+            yield Annotation(kind, annotator, request, gate)
 
 
-def _unlabelled(splits: Iterable[Sentences]) -> Sentences:
-    return tuple(Sentence(sentence.tokens) for split in splits for sentence in split)
+def coverage_of_lists(names: Sequence[Name], gate: Gate, target: Target) -> str | None:
+    """The share of the scored names that are listed and not in train: a list may copy test."""
+    split = target.options["split"]
+    tests = [test for _, test in target.parts] if split == "test" else [target.gold[split]]
+    unseen = []
+    for train, test in zip(gate.trains, tests, strict=True):
+        known = set(_plain(_entities(train)))
+        unseen += [name for name in _plain(_entities(test)) if name not in known]
+    if not unseen:
+        return None
+    listed = set(_plain([tokens for tokens, _ in names]))
+    share = sum(name in listed for name in unseen) / len(unseen)
+    return f"the lists hold {share:.0%} of the names in {split} that train lacks"
+
+
+def _entities(sentences: Sentences) -> list[tuple[str, ...]]:
+    return [s.tokens[span.start : span.end] for s in sentences for span in s.spans]
+
+
+def _plain(names: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """As hints match them."""
+    plain = plain_forms(chain.from_iterable(names))
+    return [tuple(map(plain.__getitem__, name)) for name in names]

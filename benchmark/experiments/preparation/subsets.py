@@ -25,7 +25,8 @@ class Subsets:
     way: str | None
     """The value of `--select`. With one, shares count tokens; without, sentences."""
     unit: Unit
-    prepare: Callable[[Sentences], Sentences]
+    prepared: Callable[[int], Sentences]
+    """Gives a fit's train split as a model gets it."""
     _orders: dict[tuple[int, int], tuple[list[int], Iterator[list[int]]]] = field(
         default_factory=dict
     )
@@ -40,7 +41,7 @@ class Subsets:
         train = self.trains[fit]
         if fraction == 1:
             return list(range(len(train)))
-        order, rounds = self._orders.setdefault((fit, seed), ([], self._rounds(train, seed)))
+        order, rounds = self._orders.setdefault((fit, seed), ([], self._rounds(fit, seed)))
         tokens = fraction * sum(map(len, train))
         while len(order) < len(train) and sum(len(train[index]) for index in order) <= tokens:
             order += next(rounds)
@@ -52,11 +53,11 @@ class Subsets:
         sizes = [len(self.of(fit, fraction, seed)) for fit in range(len(self.trains))]
         return round(sum(sizes) / len(sizes))
 
-    def _rounds(self, train: Sentences, seed: int) -> Iterator[list[int]]:
-        at_random = splitting.subset_order(train, seed)
+    def _rounds(self, fit: int, seed: int) -> Iterator[list[int]]:
+        at_random = splitting.subset_order(self.trains[fit], seed)
         if self.needs_training:
             # Not every model gets POS, and all must get the same sentences.
-            prepared = tuple(replace(sentence, pos=None) for sentence in self.prepare(train))
+            prepared = tuple(replace(sentence, pos=None) for sentence in self.prepared(fit))
             yield from _by_uncertainty(prepared, at_random, Context(seed, self.unit))
         else:
             yield at_random
@@ -72,8 +73,8 @@ def _by_uncertainty(
     train: Sentences, at_random: list[int], context: Context
 ) -> Iterator[list[int]]:
     """Each round's sentences. The model that chooses sees only the labels of earlier rounds."""
-    from benchmark.models.crf import fitted_crf
-    from benchmark.models.mixing import opinion_of
+    from benchmark.models.crf.model import fitted_crf
+    from benchmark.models.opinions import opinion_of
     from benchmark.models.uncertainty import doubts, most_doubtful
 
     labelled: set[int] = set()

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 
 from benchmark.corpus import splitting
-from benchmark.corpus.sameness import repeated
+from benchmark.corpus.formats import workbooks
+from benchmark.corpus.reading.files import InputFile
 from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.text.sameness import repeated
 from benchmark.corpus.types import UNSPLIT, Corpus, hash_sentences, log_notes
 from benchmark.evaluation.scores import counted
-from benchmark.experiments.preparation.additions import Joined, join, read_additions
 from benchmark.options import Options
 from benchmark.problems import BenchError, log
 from benchmark.store.records import TestSet
@@ -29,6 +31,11 @@ def train_and_test_parts(splits: Mapping[str, Sentences]) -> list[tuple[Sentence
     ]
 
 
+def positions(part: Sentences, whole: Sentences) -> list[int]:  # TEMPORARY
+    numbered = enumerate(whole)
+    return [next(index for index, other in numbered if other is one) for one in part]
+
+
 def sentence_ids(split: str, count: int, first: int = 0) -> list[str]:
     return [f"{split}-{number}" for number in range(first + 1, first + count + 1)]
 
@@ -43,7 +50,7 @@ class Target:
     source: Source
     options: Options
     with_dev: bool = False
-    """Take a dev split from train if there is none, for a search over settings."""
+    """Take a dev split from train if there is none, as `--split dev` does."""
     sample: tuple[int, int] | None = None
     """Tokens and seed of a sample of the whole corpus, which gets a split of its own."""
 
@@ -79,16 +86,25 @@ class Target:
         return Corpus(splits, self.source.corpus.unit)
 
     @cached_property
+    def train_places(self) -> tuple[Sentences, list[Sequence[int]]]:
+        """The sentences that are trained on, and for each fit, the places of its own among them."""
+        if "train" in self._splits:
+            return self._splits["train"], [range(len(self._splits["train"]))]
+        # Strict scoring takes nothing from the folds that a model trains on.
+        pool, group = tuple(chain.from_iterable(self._splits.values())), self.source.dataset.group
+        return pool, [
+            positions(splitting.without_repeats(train, test, group), pool)
+            for train, test in train_and_test_parts(self._splits)
+        ]
+
+    @cached_property
     def parts(self) -> list[tuple[Sentences, Sentences]]:
         """Train and test: one pair, or one for each fold."""
-        parts = train_and_test_parts(self.corpus.splits)
-        if len(parts) == 1:
-            return parts
-        # Strict scoring takes nothing from the folds that a model trains on.
-        trains = (train for train, _ in train_and_test_parts(self._splits))
+        pool, trains = self.train_places
+        tests = (test for _, test in train_and_test_parts(self.corpus.splits))
         return [
-            (splitting.without_repeats(train, test, self.source.dataset.group), test)
-            for train, (_, test) in zip(trains, parts, strict=True)
+            (tuple(pool[place] for place in places), test)
+            for places, test in zip(trains, tests, strict=True)
         ]
 
     @cached_property
@@ -104,24 +120,6 @@ class Target:
         return {"dev": self.gold["dev"]}
 
     @cached_property
-    def additions(self) -> Sentences:
-        names = self.options["add_train"]
-        return read_additions(names, self.source) if names else ()
-
-    @cached_property
-    def joined(self) -> list[Joined]:
-        """Each part's train split with the sentences of `--add-train`."""
-        dev, unit = self.gold.get("dev", ()), self.corpus.unit
-        joined = [join(train, self.additions, (*dev, *test), unit) for train, test in self.parts]
-        for number, (_, added, corrected, left_out) in enumerate(joined, 1):
-            log.info(
-                "--add-train%s: %d sentence(s) are new, %d correct one of train, and %d overlap "
-                "dev or test and are left out.",
-                *(f", {FOLD} {number}" if len(joined) > 1 else "", added, corrected, left_out),
-            )
-        return joined
-
-    @cached_property
     def gold(self) -> dict[str, Sentences]:
         """`test`, and `dev` if there is one."""
         gold = {"test": tuple(chain.from_iterable(test for _, test in self.parts))}
@@ -131,11 +129,18 @@ class Target:
 
     @cached_property
     def test_set(self) -> TestSet:
-        variant = list(self.options.but(map=self._own_renamings()).labels("table").values())
+        own = self.options.but(map=self._own_renamings(), sheet=self._own_sheet())
+        variant = list(own.labels("table").values())
         if self.sample:
             variant.append(f"sample {self.sample[1]}")
         test_hash = hash_sentences(self.gold["test"])
         return TestSet(self.source.name, ", ".join(variant), test_hash, self.options["strict"])
+
+    def _own_sheet(self) -> str | None:
+        """`--sheet`, unless that is only for other data."""
+        sheet, source = self.source.reading.sheet, self.source
+        files = (InputFile(Path(name), source.reading) for name in source.corpus.files.values())
+        return sheet if sheet and any(map(workbooks.claims, files)) else None
 
     def _own_renamings(self) -> dict[str, str]:
         """The part of `--map` that renames a type of this corpus, and so changes its test set."""

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from benchmark.experiments.planning.naming import RowNames
 from benchmark.experiments.planning.points import Points
 from benchmark.experiments.planning.systems import find_systems
-from benchmark.experiments.sweeps.study import Study
+from benchmark.experiments.sweeps.search import Study
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.options import (
     Datasets,
@@ -21,6 +21,7 @@ from benchmark.options import (
 from benchmark.parameters import Names, Option, check_values, parameters_of, split_names
 from benchmark.problems import BenchError, unknown
 from benchmark.registry.datasets import find_sources
+from benchmark.registry.models import find_models
 from benchmark.registry.plugins import is_plugin
 
 BUNDLED = Path(__file__).parent / "plans"
@@ -40,7 +41,7 @@ _KEYS = parameters_of(_StudyKeys)
 
 
 def read_plan(
-    plan: Plan, overrides: Mapping[str, Any], names: RowNames
+    plan: Plan, overrides: Mapping[str, Any], names: RowNames, trust_code: bool = False
 ) -> tuple[list[Study], str | None]:
     """A plan's studies and report. Keys outside `[[study]]` are defaults, or the only study."""
     name, path, command = "The plan", None, "benchmark.sweep({...})"
@@ -57,7 +58,9 @@ def read_plan(
             check_values(values, _KEYS, "key")
             if path and path.parent != BUNDLED:
                 values |= _beside(path.parent, values)
-        return [_study(values, command, names) for values in merged], report
+        # A plan may come from someone else, so it cannot say itself that code is trusted.
+        trust = {"trust_code": trust_code}
+        return [_study(values | trust, command, names) for values in merged], report
     except (BenchError, ValueError, TypeError, AttributeError) as error:
         raise BenchError(f"{name}: {error}") from error
 
@@ -77,7 +80,7 @@ def _study(values: dict[str, Any], command: str, names: RowNames) -> Study:
     published, candidates = bool(values.get("published")), []
     if "models" in values or not published:
         models, features = values.get("models", "crf"), values.get("features", DEFAULT_GROUP)
-        candidates = find_systems(models, features, options, names)
+        candidates = find_systems(find_models(models, options), features, options, names)
     points, sample = Points.asked(options, usual="100"), values.get("sample_tokens")
     return Study(options, sources, candidates, points, sample, published, command)
 

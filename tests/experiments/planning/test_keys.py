@@ -3,13 +3,15 @@
 import json
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 import benchmark
 from benchmark.corpus import splitting
-from support import MEMORY, SILENT, articles, bench_json, made_up, plugin, write_splits
+from benchmark.models import catalogue
+from support import articles, bench_json, copy_plugin, made_up, write_splits
 
 
 def cached(results):
@@ -25,7 +27,7 @@ def test_other_subsets_are_run_again(corpus, monkeypatch):
 
 def test_another_dev_split_of_train_is_run_again(here, monkeypatch):
     write_splits(here / "c", train=made_up(50), test=made_up(9, 1))
-    model = plugin(here / "m.py", SILENT + "    needs_dev = True\n")
+    model = copy_plugin("recording:NeedsDev")
     assert cached(benchmark.run("c", model)) + cached(benchmark.run("c", model)) == [False, True]
     monkeypatch.setattr(splitting, "DEV_SHARE", 0.3)
     assert cached(benchmark.run("c", model)) == [False]
@@ -33,7 +35,7 @@ def test_another_dev_split_of_train_is_run_again(here, monkeypatch):
 
 def test_the_kind_of_device_counts_where_a_model_can_use_it(corpus, here, monkeypatch):
     torch = pytest.importorskip("torch", reason="needs the neural extra")
-    models = ["lookup", plugin(here / "m.py", SILENT)]
+    models = ["lookup", copy_plugin("silent")]
     benchmark.run(corpus, models, device="cpu")
     assert cached(benchmark.run(corpus, models, device="cuda", dry_run=True)) == [True, False]
     for found in (False, True):
@@ -83,31 +85,23 @@ def test_a_new_revision_of_a_hub_model_is_run_again(corpus, here):
         server.shutdown()
 
 
-@pytest.mark.parametrize(
-    "reading",
-    [
-        "text = open('lists/wanted.txt').read()",
-        "text = pathlib.Path(__file__).with_name('lists').joinpath('wanted.txt').read_text()",
-        "text = ''.join(open(name).read() for name in glob.glob('lists/*.txt'))",
-    ],
-)
+@pytest.mark.parametrize("reading", ["InWorkingFolder", "BesideItself", "WholeFolder"])
 def test_a_file_that_a_plugin_opens_itself_counts(corpus, here, reading):
-    keep = f"{reading}; self.known = {{w: k for w, k in self.known.items() if k in text}}"
-    source = MEMORY + "    deterministic = False\n"
-    model = plugin(here / "m.py", source, top="import glob, pathlib", predict=keep)
+    model = copy_plugin(f"opening_files:{reading}")
     (here / "lists").mkdir()
     (here / "lists/wanted.txt").write_text("PER")
     first = benchmark.run(corpus, model, seeds=2)
     assert cached(benchmark.run(corpus, model, seeds=2)) == [True, True]
-    (here / "lists" / ("more.txt" if "glob" in reading else "wanted.txt")).write_text("PER LOC")
+    (here / "lists" / ("more.txt" if reading == "WholeFolder" else "wanted.txt")).write_text(
+        "PER LOC"
+    )
     (second,) = benchmark.run(corpus, model, seeds=1).runs
     assert second.f1 > first.runs[0].f1
     assert [(row["seeds"], row["f1"]) for row in benchmark.leaderboard().rows] == [(1, second.f1)]
 
 
 def test_what_a_plugin_writes_does_not_count(corpus, here):
-    log = "open('log', 'a').write('x'); open('log').read()"
-    model = plugin(here / "m.py", SILENT + "    deterministic = False\n", fit=log)
+    model = copy_plugin("opening_files:OwnLog")
     benchmark.run(corpus, model, jobs=1)
     assert cached(benchmark.run(corpus, model)) == [True] * 3
     assert benchmark.leaderboard().rows[0]["seeds"] == 3
@@ -119,14 +113,20 @@ def test_a_class_that_was_edited_but_not_reloaded_is_known_by_its_old_code(
 ):
     monkeypatch.syspath_prepend(here)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    plugin(here / "edited.py", MEMORY + "    deterministic = False\n")
+
+    def edit(plugin):
+        copy_plugin(plugin, "edited.py")
+        with (here / "edited.py").open("a") as file:
+            print("Tagger.deterministic = False", file=file)
+
+    edit("memory")
 
     def imported():
         monkeypatch.delitem(sys.modules, "edited", raising=False)
         return __import__("edited").Tagger
 
     old = imported()
-    plugin(here / "edited.py", SILENT + "    deterministic = False\n")
+    edit("silent")
     assert benchmark.run(corpus, old, seeds=2, jobs=jobs).runs[0].f1 > 0.5
     assert benchmark.run(corpus, imported(), seeds=2, jobs=jobs).runs[0].f1 == 0
     assert cached(benchmark.run(corpus, imported(), seeds=2)) == [True, True]
@@ -134,11 +134,11 @@ def test_a_class_that_was_edited_but_not_reloaded_is_known_by_its_old_code(
 
 def test_a_class_that_cannot_be_copied_runs_as_it_is_on_disk(corpus, here, monkeypatch):
     monkeypatch.syspath_prepend(here)
-    parts = {"top": "import threading; LOCK = threading.Lock()", "fit": "LOCK.acquire()"}
-    plugin(here / "locking.py", MEMORY, **parts)
+    copy_plugin("locking")
     model = __import__("locking").Tagger
     assert benchmark.run(corpus, model).runs[0].f1 > 0.5
-    plugin(here / "locking.py", SILENT, **parts)
+    with (here / "locking.py").open("a") as file:
+        print("FINDS_NAMES = False", file=file)
     assert benchmark.run(corpus, model).runs[0].f1 == 0
 
 
@@ -146,8 +146,7 @@ def test_each_zero_shot_target_has_its_own_details(here):
     for size, name in enumerate("abc", 3):
         kinds = {"PER": [name.upper() * 7], name: [name * 9]}
         write_splits(here / name, train=made_up(9, size, kinds), test=made_up(size, 9, kinds))
-    note = "self.details['sentences'] = len(arguments[0])"
-    model = plugin(here / "m.py", SILENT, fit="self.details = arguments[2].details", predict=note)
+    model = copy_plugin("recording:CountsTagged")
     for run, size in zip(benchmark.run("a,b", model, train_on="c").runs, (3, 4), strict=True):
         assert run.details["sentences"] == size
         assert all(f"{run.dataset} " in line for line in run.details["unmatched_types"])
@@ -176,3 +175,13 @@ def test_a_saved_model_knows_the_version_of_its_features(corpus, here):
     (here / "model/bench-model.json").write_text(json.dumps(index))
     with pytest.raises(benchmark.BenchError, match="other features"):
         benchmark.tag("model", "Adé dé")
+
+
+def test_a_plugin_is_run_again_when_a_model_that_it_may_build_on_changes(corpus, monkeypatch):
+    model = copy_plugin("silent")
+    assert cached(benchmark.run(corpus, model)) + cached(benchmark.run(corpus, model)) == [
+        False,
+        True,
+    ]
+    monkeypatch.setattr(catalogue, "CRF", replace(catalogue.CRF, version="next"))
+    assert cached(benchmark.run(corpus, model)) == [False]

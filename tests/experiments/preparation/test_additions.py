@@ -3,13 +3,17 @@
 import logging
 from dataclasses import replace
 
+import openpyxl
 import pytest
 
 import benchmark
 from benchmark import BenchError, Sentence, Span
-from support import bench, made_up, write, write_splits
+from benchmark.corpus.writers import render
+from benchmark.store.results import Store
+from support import bench, copy_plugin, made_up, write, write_splits
 
-NEW = made_up(12, 7, {"PER": ["Zainab Bello"], "LOC": ["Sokoto"]})
+NEW_NAMES = {"PER": ["Zainab Bello"], "LOC": ["Sokoto"]}
+NEW = made_up(12, 7, NEW_NAMES)
 
 
 def exported(dataset, **options):
@@ -80,3 +84,46 @@ def test_a_type_that_the_corpus_lacks_is_named(corpus, here, caplog):
     assert "lacks: LCO" in caplog.text
     with pytest.raises(BenchError, match="cannot be combined"):
         benchmark.run(corpus, add_train="more.txt", train_on="more.txt")
+
+
+def test_a_model_that_needs_dev_trains_on_every_addition(here):
+    """Only the added sentences have test's names, so a model that has learnt them scores 100."""
+    write_splits(here / "c", train=made_up(120), test=made_up(9, 8, NEW_NAMES))
+    write(here / "more.txt", NEW)
+    options = {"settings": {"members": "lookup"}, "add_train": "more.txt", "seeds": 1}
+    (run,) = benchmark.run("c", "ensemble", **options).runs
+    assert run.f1 == 1
+
+
+def test_a_refitted_model_that_needs_dev_has_the_additions(corpus, here):
+    write(here / "more.txt", NEW[:3])
+    options = {"settings": {"members": "lookup"}, "add_train": "more.txt", "seeds": 1}
+    benchmark.run(corpus, "ensemble", save="model", refit=True, **options)
+    assert [entity.text for entity in benchmark.load("model")("lọ sí Sokoto")] == ["Sokoto"]
+
+
+def test_what_a_later_file_overrules_is_counted(corpus, here, caplog):
+    write(here / "first.txt", NEW)
+    write(here / "second.txt", [*(replace(s, spans=()) for s in NEW[:5]), *NEW[5:]])
+    (run,) = benchmark.run(corpus, "lookup", add_train="first.txt,second.txt").runs
+    assert run.details["overruled"] == 5
+    assert run.uses == ["12 added and 0 corrected sentences; a later file overrules 5"]
+    assert "bench review first.txt second.txt" in caplog.text
+
+
+def test_sheet_reaches_an_added_workbook_and_leaves_the_table(corpus, here):
+    book = openpyxl.Workbook()
+    book.active.append(["Some notes"])
+    sheet = book.create_sheet("labels")
+    for line in render(NEW, "conll").splitlines():
+        sheet.append(line.split())
+    book.save(here / "more.xlsx")
+    (run,) = benchmark.run(corpus, "lookup", add_train="more.xlsx", sheet="labels").runs
+    assert run.details["added"] == len(NEW)
+    assert [record.spec.test_set.title for record in Store("results").records()] == [corpus]
+
+
+def test_a_model_that_learns_nothing_takes_no_additions(corpus, here):
+    write(here / "more.txt", NEW)
+    with pytest.raises(BenchError, match="learns nothing from labelled data"):
+        benchmark.run(corpus, copy_plugin("untrained"), add_train="more.txt")

@@ -9,14 +9,10 @@ import pytest
 
 import benchmark
 from benchmark import BenchError, Sentence
-from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.writers import render
-from support import SILENT, articles, made_up, plugin, write, write_raw, write_splits
-
-RECORD = (
-    "import json; json.dump([[s.tokens for s in part] for part in arguments[:2]], "
-    "open(f'seen-{len(__import__(\"glob\").glob(\"seen-*\"))}', 'w'))"
-)
+from benchmark.store.results import Store
+from support import articles, copy_plugin, made_up, write, write_raw, write_splits
 
 
 def seen(here):
@@ -44,7 +40,7 @@ def test_an_articles_names_stay_on_one_side(here, folds):
 def test_dev_that_is_taken_from_train_is_new_text_too(here):
     train = articles(10)
     write_splits(here / "news", train=train, test=made_up(9))
-    model = plugin(here / "m.py", SILENT + "    needs_dev = True\n", fit=RECORD)
+    model = copy_plugin("recording:NeedsDev")
     benchmark.run("news", model)
     assert seen(here) == [[{s.tokens for s in train[:180]}, {s.tokens for s in train[180:]}]]
 
@@ -119,13 +115,12 @@ def test_a_point_of_a_curve_gains_nothing_from_the_rest_of_train(here):
 
 def test_a_search_tunes_on_nothing_that_its_sample_tests_on(here):
     write_splits(here / "c", train=made_up(60), dev=made_up(60, 1), test=made_up(60, 2))
-    source = SILENT + "    def __init__(self, size=1): pass\n    deterministic = False\n"
-    log = "open(f'log-{self.seed}', 'a').write(repr([s.tokens for s in arguments[0]]) + chr(10))"
-    model = plugin(here / "m.py", source, fit="self.seed = arguments[2].seed", predict=log)
+    model = copy_plugin("recording:Tagged")
     plan = f'datasets = "c"\nmodels = "{model}"\nsample_tokens = 900\nseeds = 1\n'
     (here / "plan.toml").write_text(plan + "settings.size = [1, 2]")
     benchmark.sweep("plan.toml", jobs=1)
-    _, tuned_on, *_, tested_on = map(eval, (here / "log-0").read_text("utf-8").splitlines())
+    _, tuned_on, tested_on = (here / "tagged").read_text("utf-8").splitlines()
+    tuned_on, tested_on = json.loads(tuned_on), json.loads(tested_on)
     assert tuned_on
     assert set(tuned_on).isdisjoint(tested_on)
 
@@ -152,23 +147,6 @@ def test_a_split_without_entities_is_refused(here, empty):
     assert not (here / "results").exists()
 
 
-SPY = """
-import pickle
-class Tagger:
-    accepts = ["hints", "label scores", "vectors", "other languages", "raw text"]
-    def fit(self, train, dev, context):
-        self.got = [train, context.other_languages, context.raw_text]
-    def predict(self, sentences):
-        self.got.append(sentences)
-        seen = [
-            [[s.tokens, s.spans, s.hints, [v.values.tolist() for v in s.vectors]] for s in part]
-            for part in self.got
-        ]
-        open("seen", "wb").write(pickle.dumps(seen))
-        return [[] for _ in sentences]
-"""
-
-
 def test_labels_that_a_point_lacks_change_nothing_that_a_member_gets(here, monkeypatch):
     """Every annotator is on, and the sources and the raw text hold the whole target."""
     pytest.importorskip("transformers", reason="needs the 'encoder' extra")
@@ -180,7 +158,7 @@ def test_labels_that_a_point_lacks_change_nothing_that_a_member_gets(here, monke
     (here / "e").mkdir()
     options = {"encoder": tiny_encoder(here / "e", text), "fractions": "50", "seeds": 1}
     options |= {"transfer_from": "source.txt", "unlabelled": "raw.txt"}
-    options["settings"] = {"members": plugin(here / "spy.py", SPY)}
+    options["settings"] = {"members": copy_plugin("recording:Spy")}
     write_raw(here / "raw.txt", text + other)
 
     def seen_with(text):
@@ -202,3 +180,59 @@ def test_labels_that_a_point_lacks_change_nothing_that_a_member_gets(here, monke
     assert {tokens for tokens, *_ in raw}.isdisjoint(s.tokens for s in text[40:])
     assert not any(spans for part in [raw, *to_tag] for _, spans, *_ in part)
     assert seen_with([s if s.tokens in given else retyped(s) for s in text]) == seen
+
+
+def test_raw_text_lacks_the_test_of_every_zero_shot_target(here):
+    first, second, source, other = (articles(12, length=1)[n::4] for n in range(4))
+    write_splits(here / "a", train=made_up(5), test=first)
+    write_splits(here / "b", train=made_up(5), test=second)
+    write_splits(here / "c", train=source, test=made_up(5))
+    write_raw(here / "raw.txt", first + second + other)
+    benchmark.run("a,b", copy_plugin("recording:Spy"), train_on="c", unlabelled="raw.txt", seeds=1)
+    _, _, raw, *_ = pickle.loads((here / "seen").read_bytes())
+    assert [tokens for tokens, *_ in raw] == [sentence.tokens for sentence in other]
+
+
+def test_transfer_lacks_the_added_sentences(corpus, here):
+    added, other = articles(20, length=1)[:10], articles(20, length=1)[10:]
+    write(here / "added.txt", added)
+    write(here / "source.txt", added + other)
+    options = {"add_train": "added.txt", "transfer_from": "source.txt", "seeds": 1}
+    benchmark.curve(corpus, copy_plugin("recording:Spy"), fractions="30", **options)
+    _, lent, *_ = pickle.loads((here / "seen").read_bytes())
+    assert lent
+    assert {tokens for tokens, *_ in lent}.isdisjoint(sentence.tokens for sentence in added)
+
+
+@pytest.mark.parametrize("has_dev", [False, True])
+def test_a_search_on_a_curve_uses_only_the_sentences_of_each_point(here, has_dev):
+    dev = {"dev": made_up(9, 5)} if has_dev else {}
+    write_splits(here / "c", train=articles(100, length=1), test=made_up(9), **dev)
+    model = copy_plugin("recording:Searched")
+    benchmark.curve("c", model, sizes=20, seeds=1, settings="size=1,2", jobs=1)
+    fits = seen(here)
+    # With a dev split, the winner's trial is its run. Without, it trains again on all twenty.
+    assert len(fits) == (2 if has_dev else 3)
+    assert len(point := fits[-1][0]) == 20
+    for train, set_aside in fits:
+        assert train | (set() if has_dev else set_aside) == point
+
+
+def test_winners_that_differ_by_point_are_one_curve(corpus):
+    model = copy_plugin("by_size")
+    results = benchmark.curve(corpus, model, sizes="10,all", seeds=1, settings="best_at=10,60")
+    assert [run.uses for run in results.runs] == [[f"best_at={n} chosen on dev"] for n in (10, 60)]
+    listed = [record.spec for record in Store("results").records() if record.spec.listed]
+    assert len({spec.recipe for spec in listed}) == 1
+
+
+def test_a_row_says_how_much_of_test_a_gazetteer_covers(here):
+    text = articles(30, length=1)
+    write_splits(here / "c", train=text[:20], test=text[20:])
+    unseen = sorted(names(text[20:]))
+    mentions = [s.tokens[span.start] for s in text[20:] for span in s.spans]
+    (here / "PER.txt").write_text("\n".join(unseen[1:]), "utf-8")
+    share = 1 - mentions.count(unseen[0]) / len(mentions)
+    (run,) = benchmark.run("c", gazetteer="PER.txt", seeds=1, save="kept").runs
+    assert f"the lists hold {share:.0%} of the names in test that train lacks" in run.uses
+    assert "the lists hold" not in (here / "kept/bench-model.json").read_text("utf-8")

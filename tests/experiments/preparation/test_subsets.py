@@ -17,7 +17,7 @@ SHARES = (0.05, 0.2, 0.5)
 
 
 def chosen(train, way, fraction, seed=0):
-    return Subsets([train], way, "token", tuple).of(0, fraction, seed)
+    return Subsets([train], way, "token", lambda fit: train).of(0, fraction, seed)
 
 
 def test_sizes_are_sentences(corpus):

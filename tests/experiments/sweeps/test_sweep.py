@@ -14,16 +14,7 @@ import pytest
 import benchmark
 from benchmark import BenchError
 from benchmark.models.neural.catalogue import FLAIR
-from support import ROOT, SILENT, bench, blocks, command, example, scores
-
-FAULTY = """
-import os
-class Raises:
-    def fit(self, train, dev, context): raise ValueError("no luck")
-    def predict(self, sentences): ...
-class Crashes(Raises):
-    def fit(self, train, dev, context): os._exit(3)
-"""
+from support import ROOT, bench, blocks, command, copy_plugin, example, scores
 
 
 def plan(here, text):
@@ -35,7 +26,9 @@ def test_only_the_winner_on_dev_enters_the_board(here):
     text = """datasets = ["yoruba-sample"]\nseeds = 2\nfractions = [50, 100]
     [settings]\ncrf.rate = [0.0001, 0.2]\nepochs = 3"""
     results = benchmark.sweep(plan(here, text), jobs=1)
-    loser, winner = sorted(results.search, key=lambda trial: trial["dev_f1"])
+    points = [(trial.get("fraction"), trial.get("seed")) for trial in results.search[::2]]
+    assert points == [(0.5, 0), (0.5, 1), (None, None)]
+    loser, winner = sorted(results.search[-2:], key=lambda trial: trial["dev_f1"])
     assert (loser["won"], winner["won"]) == (False, True)
     assert {run.system for run in results.runs} == {"crf:CF:epochs=3:rate=0.0001,0.2"}
     (row,) = benchmark.leaderboard().rows
@@ -44,7 +37,7 @@ def test_only_the_winner_on_dev_enters_the_board(here):
 
 
 def test_failed_and_crashed_runs_stop_no_others(corpus, here):
-    (here / "faulty.py").write_text(FAULTY)
+    copy_plugin("faulty")
     (here / "bad.txt").write_text("a O\nbB-PER\n")
     text = f"""datasets = ["bad.txt", "{corpus}"]\nseeds = 1\nfeatures = ["WEF", "CF"]
     models = ["faulty.py:Crashes", "lookup", "faulty.py:Raises", "crf"]"""
@@ -77,21 +70,6 @@ def test_the_papers_study_runs_on_ones_own_corpus(here):
     report = results.report.read_text("utf-8")
     assert all(part in report for part in ("76.27", "own:yoruba@mine.tsv", "of 2", "| MISC |"))
     assert benchmark.leaderboard().rows == []
-
-
-PAUSING = """
-import os, pathlib, time
-from my_model import MyTagger
-class Pausing(MyTagger):
-    deterministic = False
-    def __init__(self, note: str = ""):
-        self.least = len(pathlib.Path(note).read_text())
-    def fit(self, train, dev, context):
-        if victim := os.environ.get("VICTIM"):
-            pathlib.Path(victim).touch()
-            time.sleep(60)
-        super().fit(train, dev, context)
-"""
 
 
 @pytest.fixture
@@ -127,7 +105,7 @@ def cluster(tmp_path_factory):
 def test_a_cluster_gives_the_local_scores_even_if_a_worker_is_killed(corpus, here, cluster):
     address, victim, stalled = cluster
     example(here, "my_model.py")
-    (here / "pausing.py").write_text(PAUSING)
+    copy_plugin("pausing")
     (here / "note.txt").write_text("xx")
     text = f"""datasets = ["{corpus}", "yoruba-sample"]\nmodels = ["pausing.py:Pausing", "crf"]
     fractions = [50, 100]\nsettings.note = "note.txt" """
@@ -146,9 +124,7 @@ def test_a_run_says_so_when_its_workers_are_gone(corpus, here, cluster):
     from distributed import Client
 
     address, _, stalled = cluster
-    (here / "m.py").write_text(
-        SILENT.replace("pass", "open('began', 'w'); __import__('time').sleep(60)")
-    )
+    copy_plugin("stalling", "m.py")
     words = command("run", "-d", corpus, "-m", "m.py:Tagger", "--cluster", address)
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         try:

@@ -1,0 +1,197 @@
+"""`suggest`."""
+
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Unpack
+
+from benchmark.api.report import Report
+from benchmark.api.tag import TextOptions
+from benchmark.corpus.dataset import Dataset
+from benchmark.corpus.reading.files import InputFile
+from benchmark.corpus.reading.sentences import gc_paused
+from benchmark.corpus.source import Source
+from benchmark.corpus.text.tokens import is_unspaced
+from benchmark.corpus.types import Corpus, Unit, entity_types
+from benchmark.experiments.preparation.gate import Gate
+from benchmark.experiments.preparation.inputs import Preparation
+from benchmark.experiments.preparation.target import Target
+from benchmark.labelling.pool import Pool, near_repeats_last, pool_of
+from benchmark.labelling.pre_labelled import (
+    TOOLS,
+    PreLabelled,
+    ToolName,
+    labelling_config,
+    tool_for,
+)
+from benchmark.labelling.worksheets import destination, write_beside_edits
+from benchmark.options import (
+    AddTrain,
+    DataDir,
+    Datasets,
+    Gazetteer,
+    Group,
+    Language,
+    Options,
+    ReadingOptions,
+    TransferFrom,
+)
+from benchmark.parameters import Option, command, flag
+from benchmark.problems import BenchError, printable
+from benchmark.registry.datasets import find_source
+from benchmark.reports.plots import file_stem
+from benchmark.reports.tables import MISSING, Block, Table
+
+_SHOWN = 5
+_SKIPPED = {
+    "without_words": "without words",
+    "labelled": "labelled already",
+    "repeated": "repeated",
+    "dev_or_test": "overlapping dev or test",
+}
+
+
+class SuggestionOptions(TextOptions, ReadingOptions, total=False):
+    data_dir: DataDir
+    group: Group
+    language: Language
+    add_train: AddTrain
+    transfer_from: TransferFrom
+    gazetteer: Gazetteer
+
+
+@dataclass(frozen=True, repr=False)
+class Suggestions(Report):
+    sentences: list[PreLabelled]
+    """The most useful first."""
+    file: Path
+    format: ToolName
+    config: Path | None
+    """Label Studio's labelling interface."""
+    learnt_from: str
+    """Empty if there was nothing, so that the sentences are a random draw."""
+    pool: int
+    """How many sentences there were to choose from."""
+    skipped: dict[str, int]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"line": one.sentence.line, "text": one.text, "entities": _listed(one)}
+            for one in self.sentences
+        ]
+
+    def as_dict(self) -> dict[str, Any]:
+        sentences = [
+            {"line": one.sentence.line, "text": one.text, "entities": one.entities}
+            for one in self.sentences
+        ]
+        paths = {"file": str(self.file), "config": self.config and str(self.config)}
+        return vars(self) | paths | {"sentences": sentences}
+
+    def blocks(self) -> list[Block]:
+        tokens = sum(len(one.sentence) for one in self.sentences)
+        title = f"Chose {len(self.sentences):,} of {self.pool:,} sentences, with {tokens:,} tokens"
+        shown = [[str(r["line"]), r["text"], r["entities"] or MISSING] for r in self.rows[:_SHOWN]]
+        notes = [_left_out(self.skipped)] if any(self.skipped.values()) else []
+        if self.learnt_from:
+            notes.append(f"The labels are a model's, which learnt from {self.learnt_from}.")
+        else:
+            notes.append(
+                "With no labels to learn from, these are a random draw. --dataset, "
+                "--transfer-from or --gazetteer would choose and pre-label them."
+            )
+        config = [f"Label Studio's labelling interface: {self.config}"] if self.config else []
+        return [
+            Table(title, ["Line", "Text", "Model's labels"], shown, notes),
+            f"To annotate: {self.file}",
+            *config,
+            f"{TOOLS[self.format].how} Then give that file to --add-train.",
+        ]
+
+
+def _listed(one: PreLabelled) -> str:
+    return "; ".join(f"{entity['text']} ({entity['type']})" for entity in one.entities)
+
+
+def _left_out(skipped: dict[str, int]) -> str:
+    return f"Left out: {', '.join(f'{n:,} {_SKIPPED[why]}' for why, n in skipped.items() if n)}."
+
+
+class _NoLabelsYet(Source):
+    def read(self) -> Corpus:
+        return Corpus({"train": (), "test": ()}, self.dataset.unit or "token")
+
+
+@command
+def suggest(
+    file: Annotated[str | Path, Option("Raw text to choose from.", positional=True)],
+    *,
+    dataset: Annotated[
+        Datasets | None, Option("What is labelled so far, if anything.", "NAME", short="-d")
+    ] = None,
+    count: Annotated[int, Option("How many sentences.", "N", limits=(1, 10**9))] = 100,
+    format: Annotated[
+        ToolName | None, Option("For which tool. Default: by --out's suffix, or label-studio.")
+    ] = None,
+    out: Annotated[
+        str | Path | None,
+        Option("The file to write, or its folder. Default: results/suggestions.", "PATH"),
+    ] = None,
+    **options: Unpack[SuggestionOptions],
+) -> Suggestions:
+    """Pick the sentences of raw text that are most worth annotating, and pre-label them.
+
+    Example: bench suggest news.txt --dataset yoruba-sample --count 20 --out round-1.xlsx
+    """
+    from benchmark.labelling.adviser import adviser_for
+
+    given, text, tool = Options(options), Path(file).expanduser(), tool_for(format, out)
+    if not text.is_file():
+        raise BenchError(f"There is no file '{printable(text)}'. Give raw text, a sentence a line.")
+    path = destination(out, "suggestions", file_stem(text.stem) + TOOLS[tool].suffix)
+    source = _without_dataset(text, given) if dataset is None else find_source(dataset, given)
+    preparation = Preparation(Gate([Target(source, given)]), wants_pos=False)
+    labelled = preparation.gate.trains[0]
+    with gc_paused():
+        pool = pool_of(text, options.get("input") or "text", given["encoding"], preparation.gate)
+    if len(pool.lines) < count:
+        raise _too_few(text, pool, count)
+
+    candidates = [line.sentence for line in pool.lines]
+    adviser = adviser_for(preparation, candidates)
+    order = near_repeats_last(
+        adviser.best_first(candidates), candidates, labelled, preparation.unit
+    )
+    lines = [pool.lines[index] for index in islice(order, count)]
+    found = adviser.labelled([line.sentence for line in lines])
+    chosen = [PreLabelled(line.text, one) for line, one in zip(lines, found, strict=True)]
+
+    path, config = write_beside_edits(path, TOOLS[tool].write(chosen)), None
+    if tool == "label-studio":
+        types = sorted({*source.corpus.types, *entity_types([*labelled, *found])})
+        config_path = path.with_name(f"{path.stem}-interface.xml")
+        config = write_beside_edits(config_path, labelling_config(types or ["PER", "LOC", "ORG"]))
+    learnt_from = adviser.learnt_from
+    return Suggestions(chosen, path, tool, config, learnt_from, len(candidates), pool.skipped)
+
+
+def _without_dataset(text: Path, options: Options) -> Source:
+    for name in ("data_dir", "group"):
+        if options[name]:
+            raise BenchError(f"{flag(name)} describes a dataset, so it needs --dataset.")
+    is_by_character = is_unspaced(InputFile(text, options.reading).head)
+    unit: Unit = options["unit"] or ("character" if is_by_character else "token")
+    dataset = Dataset(language=options["language"], unit=unit)
+    return _NoLabelsYet(printable(text.name), "", dataset, options.reading, options.type_map)
+
+
+def _too_few(text: Path, pool: Pool, count: int) -> BenchError:
+    name, size = printable(text), len(pool.lines)
+    why = f" {_left_out(pool.skipped)}" if any(pool.skipped.values()) else ""
+    if not size:
+        return BenchError(f"{name} holds no sentence to annotate.{why} Give other text.")
+    return BenchError(
+        f"--count is {count:,}, but {name} holds only {size:,} sentence(s) to annotate.{why} "
+        f"Give --count {size} or less, or more text. For running text, give --input prose."
+    )

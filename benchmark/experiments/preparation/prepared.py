@@ -1,0 +1,126 @@
+"""A run's sentences as its model gets them, annotated once for all fractions, seeds and folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, compress, islice
+from typing import NamedTuple
+
+from benchmark.annotators.pipeline import Pipeline
+from benchmark.annotators.pos import PosTagger
+from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.text.marks import change_diacritics
+from benchmark.corpus.types import Sentence
+from benchmark.experiments.preparation.annotation import Annotation
+from benchmark.experiments.preparation.gate import Gate, Selection
+from benchmark.experiments.preparation.subsets import Subsets
+from benchmark.models.protocol import Input
+from benchmark.options import Options
+
+
+class FitInputs(NamedTuple):
+    train: Sentences
+    dev: Sentences
+    to_tag: list[dict[str, Sentences]]
+    """For each target, its scored sentences by split."""
+
+
+class _Annotated(NamedTuple):
+    pool: Sentences
+    dev: Sentences
+    scored: list[dict[str, Sentences]]
+
+
+@dataclass(eq=False)
+class PreparedData:
+    """Each part is made when it is first needed, since a stored run needs none."""
+
+    gate: Gate
+    options: Options
+    annotations: Sequence[Annotation]
+    keeps_pos: bool
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        obtained = {annotation.kind: annotation.obtain() for annotation in self.annotations}
+        return Pipeline(
+            self.options["diacritics"],
+            self.keeps_pos,
+            annotators={kind: annotator for kind, (annotator, _) in obtained.items()},
+            seconds=sum(seconds for _, seconds in obtained.values()),
+        )
+
+    @cached_property
+    def pos_tagger(self) -> PosTagger:
+        """Learnt from the POS in train's file, for text that comes without."""
+        tagged = [sentence for sentence in self.gate.trains[0] if sentence.pos]
+        marks = self.options["diacritics"]
+        return PosTagger.train(change_diacritics(tagged, marks), self.gate.unit)
+
+    def _prepare(self, sentences: Sequence[Sentence]) -> Sentences:
+        """Where the run uses the files' POS, sentences that have none get it predicted."""
+        if self.keeps_pos and (lacking := [s for s in sentences if s.pos is None]):
+            lacking = list(change_diacritics(lacking, self.options["diacritics"]))
+            tagged = iter(self.pos_tagger.annotate(lacking))
+            sentences = [next(tagged) if s.pos is None else s for s in sentences]
+        return self.pipeline.prepare(sentences)
+
+    @cached_property
+    def _annotated(self) -> _Annotated:
+        """All in one batch, which is quicker for an annotator than many."""
+        gate, data = self.gate, self.gate.data
+        scored = [] if gate.refit else [target.scored for target in gate.targets]
+        other_dev = data.dev if gate.train_on else ()
+        splits = [data.pool, other_dev, *(split for one in scored for split in one.values())]
+        prepared = iter(self._prepare(list(chain.from_iterable(splits))))
+
+        def next_as(split: Sentences) -> Sentences:
+            return tuple(islice(prepared, len(split)))
+
+        pool, dev = self.pipeline.for_training(next_as(data.pool)), next_as(other_dev)
+        scored = [{name: next_as(split) for name, split in one.items()} for one in scored]
+        return _Annotated(pool, scored[0]["dev"] if data.dev and not dev else dev, scored)
+
+    def train(self, fit: int) -> Sentences:
+        pool = self._annotated.pool
+        return tuple(pool[place] for place in self.gate.data.splits[fit].places)
+
+    @cached_property
+    def subsets(self) -> Subsets:
+        way = next(iter(self.options["select"]), None)
+        return Subsets(self.gate.trains, way, self.gate.unit, self.train)
+
+    def inputs(self, fit: int, selection: Selection) -> FitInputs:
+        whole = self.train(fit)
+        train, set_aside = (tuple(whole[index] for index in part) for part in selection)
+        to_tag = []
+        for target, scored in zip(self.gate.targets, self._annotated.scored, strict=False):
+            to_tag.append(dict(scored))
+            if "test" not in scored:
+                continue
+            test, before = target.parts[fit][1], sum(len(test) for _, test in target.parts[:fit])
+            if marks := self.options["test_diacritics"]:
+                to_tag[-1]["test"] = self.pipeline.prepare(test, marks)
+            else:
+                to_tag[-1]["test"] = scored["test"][before : before + len(test)]
+        return FitInputs(train, self._annotated.dev or set_aside, to_tag)
+
+    def _lent(self, kind: Input) -> list[Sentence]:
+        lenders = (one for one in self.annotations if kind in one.annotator.gives)
+        return [sentence for one in lenders for sentence in one.lent()]
+
+    @cached_property
+    def other_languages(self) -> Sentences:
+        lent = self._lent("other languages")
+        return self.pipeline.for_other_languages().prepare(lent) if lent else ()
+
+    @cached_property
+    def _raw_text(self) -> Sentences:
+        lent = self._lent("raw text")
+        return self.pipeline.for_training(self._prepare(lent)) if lent else ()
+
+    def raw_text(self, inputs: FitInputs) -> Sentences:
+        """Self-training adds it to train, so it also lacks the dev that a fit has set aside."""
+        if self.gate.data.dev:
+            return self._raw_text
+        return tuple(compress(self._raw_text, self.gate.is_apart(self._raw_text, inputs.dev)))

@@ -1,0 +1,1 @@
+"""Saved models: keeping a trained one, and loading it to tag with."""

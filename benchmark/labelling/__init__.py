@@ -1,0 +1,1 @@
+"""Help with annotation: what to label next or check again, and the files that annotators get."""

@@ -1,0 +1,6 @@
+from pathlib import Path
+
+import memory
+
+Path("ran").touch()
+Tagger = memory.Tagger

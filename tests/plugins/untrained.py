@@ -1,0 +1,5 @@
+import silent
+
+
+class Tagger(silent.Tagger):
+    trains = False
