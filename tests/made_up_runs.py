@@ -11,8 +11,11 @@ LANGUAGES = [f"masakhaner:{code}" for code in "amh hau ibo kin lug luo pcm swa w
 TRAIN_SENTENCES = 1500
 
 
-def store_runs(dataset, system, f1, fractions=(1.0,), seeds=3, published=(), **options):
-    """A system that finds about `f1` of 240 entities, and fewer with less of train."""
+def store_runs(dataset, system, f1, fractions=(1.0,), seeds=3, published=(), lucky=None, **options):
+    """A system that finds about `f1` of 240 entities, and fewer with less of train.
+
+    At the fraction `lucky`, it finds a few more than its curve would have it.
+    """
     test_set = records.TestSet(dataset, "", digest(dataset), False)
     recipe = digest([dataset, system, f1])
     about = {"citations": ["a paper"], "published": list(published), "test_sentences": 120}
@@ -22,7 +25,7 @@ def store_runs(dataset, system, f1, fractions=(1.0,), seeds=3, published=(), **o
             key = digest([recipe, fraction, seed])
             names = test_set, system, "made-up", None, fraction, seed, recipe, key, test_set.hash
             spec = records.Spec(*names, command, options=options, about=about)
-            share = f1 + 0.1 - 0.1 / fraction**0.4
+            share = f1 + 0.1 - 0.1 / fraction**0.4 + (0.04 if fraction == lucky else 0)
             counts = {"test": _counts(key, share), "dev": _counts(key, share - 0.05)}
             size = round(TRAIN_SENTENCES * fraction)
             facts = {"train_sentences": size, "train_tokens": 20 * size, "train_seconds": 9 * f1}

@@ -11,7 +11,7 @@ from benchmark.experiments.runner import Runner
 from benchmark.experiments.sweeps.plan_file import read_plan
 from benchmark.experiments.sweeps.search import Sweep
 from benchmark.options import Options
-from benchmark.reports.board import bundled_store, sections_of
+from benchmark.reports.rows.board import bundled_store, sections_of
 from benchmark.store.results import Store
 from support import ROOT, bench
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from benchmark.reports.tables import Block
+from benchmark.reports.render.tables import Block
 
 
 class Report(ABC):
@@ -22,11 +22,11 @@ class Report(ABC):
         """The tables and paragraphs that the command prints."""
 
     def __repr__(self) -> str:
-        from benchmark.reports.terminal import as_text
+        from benchmark.reports.render.terminal import as_text
 
         return as_text(self.blocks())
 
     def _repr_html_(self) -> str:
-        from benchmark.reports.html_tables import fragment
+        from benchmark.reports.render.html import fragment
 
         return fragment(self.blocks())

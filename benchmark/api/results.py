@@ -9,13 +9,13 @@ from typing import Any
 from benchmark.api.report import Report
 from benchmark.experiments.planning.tasks import Task
 from benchmark.experiments.runner import Runner
-from benchmark.reports import rankings, zero_shot
-from benchmark.reports.board import Row, Section, load_board, sections_of
-from benchmark.reports.curves import curve_tables
-from benchmark.reports.dev_runs import dev_tables
-from benchmark.reports.leaderboard import refresh_board
-from benchmark.reports.summaries import summaries
-from benchmark.reports.tables import MEASURES, Block, Table, percent
+from benchmark.reports.pages import rankings, zero_shot
+from benchmark.reports.pages.curves import curve_tables
+from benchmark.reports.pages.leaderboard import refresh_board
+from benchmark.reports.pages.rankings import dev_tables
+from benchmark.reports.pages.summaries import summaries
+from benchmark.reports.render.tables import MEASURES, Block, Table, percent
+from benchmark.reports.rows.board import Row, Section, load_board, sections_of
 from benchmark.store.records import Record, Spec
 from benchmark.store.results import Store
 
@@ -47,6 +47,10 @@ class Run:
     """The split that `precision`, `recall`, `f1` and `by_type` are about."""
     requests: int | None = None
     """After a dry run, how many it would send, if its model asks a server."""
+    test_in_train: int = 0
+    """The number of test sentences that are also in train."""
+    f1_novel: float | None = None
+    """F1 on test without them, if there are any."""
 
     @classmethod
     def planned(cls, spec: Spec, cached: bool, train_sentences: int | None, **found: Any) -> "Run":
@@ -69,6 +73,8 @@ class Run:
             details=dict(record.details),
             train_tokens=record.train_tokens,
             split=split,
+            test_in_train=record.test_in_train,
+            f1_novel=record.novel and record.novel.f1,
         )
 
     def as_row(self) -> dict[str, Any]:

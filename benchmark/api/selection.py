@@ -1,6 +1,7 @@
-"""Finding the board's tables that a user means."""
+"""The parameters by which commands name stored rows, and the datasets that they mean."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +10,10 @@ from benchmark.options import Datasets, Options, dataset_names
 from benchmark.parameters import Option
 from benchmark.problems import BenchError, printable
 from benchmark.registry.datasets import find_sources
-from benchmark.reports.board import Section
+from benchmark.reports.rows.board import Section
+from benchmark.reports.rows.finder import RowFinder, titled
+from benchmark.reports.rows.names import Pairs, Systems
+from benchmark.store.results import Store
 
 DatasetName = Annotated[Datasets, Option("The dataset, or its path.", "NAME", short="-d")]
 DatasetNames = Annotated[
@@ -19,12 +23,24 @@ SystemName = Annotated[str, Option("A system's name on the board.", positional=T
 Split = Annotated[Literal["test", "dev"], Option("The split that was predicted.")]
 Fraction = Annotated[float | str, Option("The share of train, as 0.5 or 50.", "SHARE")]
 
+PickedSystems = Annotated[
+    Systems,
+    Option("The systems, in this order. Default: all of yours.", "NAMES", repeats=True),
+]
+Labels = Annotated[
+    Pairs, Option("What to call a system or a dataset.", "SYSTEM=TEXT", repeats=True)
+]
+
+
+def row_finder(store: Store, dataset: Datasets, options: Options, split: str) -> RowFinder:
+    return RowFinder(store, partial(datasets_named, dataset, options), options, split)
+
 
 def datasets_named(
     dataset: Datasets, options: Options, sections: Sequence[Section]
 ) -> dict[str, Source | None]:
     """Sources by name. A table's title has none, and neither has a dataset whose files are gone."""
-    if isinstance(dataset, str | Path) and _titled(sections, printable(dataset)):
+    if isinstance(dataset, str | Path) and titled(sections, printable(dataset)):
         return {printable(dataset): None}
     try:
         return {source.name: source for source in find_sources(dataset, options)}
@@ -39,17 +55,3 @@ def datasets_named(
         except BenchError:
             found[printable(name)] = None
     return found
-
-
-def dataset_sections(sections: Sequence[Section], name: str, options: Options) -> list[Section]:
-    """The tables of a dataset: only those that the options describe, if there are such."""
-    if titled := _titled(sections, name):
-        return titled
-    wanted = ", ".join(options.labels("table").values()), options["strict"]
-    found = [section for section in sections if section.test_set.dataset == name]
-    exact = [s for s in found if (s.test_set.variant, s.test_set.strict) == wanted]
-    return exact if exact or any(wanted) else found
-
-
-def _titled(sections: Sequence[Section], title: str) -> list[Section]:
-    return [section for section in sections if section.title == title != section.test_set.dataset]

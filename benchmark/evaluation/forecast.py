@@ -2,11 +2,13 @@
 
 F1 = a - b·x^(-c), which is linear for a fixed exponent c. A short curve says little about c, so
 the forecast averages a grid of exponents by their evidence, and its interval spans every curve
-that an F test does not reject (the profile interval).
+that an F test does not reject (the profile interval). What more data brings is the fitted curve's
+gain, which is added to the last measured point: a lucky last point then forecasts no loss.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -27,10 +29,18 @@ class Forecast:
     f1: float
     interval: tuple[float, float]
     too_noisy: bool
+    rises: bool
+    """If not, the points show no gain from more data, and `f1` is the last of them."""
 
 
-def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Forecast | None:
-    """Extend mean F1 by fraction to the fraction `at`. None for too few or equal points."""
+def forecast(
+    fractions: Sequence[float], f1: Sequence[float], at: float, noise: float = 0.0
+) -> Forecast | None:
+    """Extend mean F1 by fraction to the fraction `at`. None for too few or equal points.
+
+    `noise` is a mean's standard error over seeds. A few points may lie on one curve by chance,
+    and the interval is still no narrower than that allows.
+    """
     if len(set(fractions)) < FEWEST_FRACTIONS or len(set(f1)) == 1:
         return None
     x, y = np.array(fractions), np.array(f1)
@@ -57,6 +67,10 @@ def forecast(fractions: Sequence[float], f1: Sequence[float], at: float) -> Fore
         value, low, high = np.clip([np.clip(weights @ centres, *ends), *ends], least, 1).tolist()
         return value, (low, high)
 
-    reached, interval = summary(y.mean() + slope * future, 1 / len(x) + future**2 / spread, 0.0)
-    _, (least, most) = summary(slope * (future - last), (future - last) ** 2 / spread, -1.0)
-    return Forecast(reached, interval, too_noisy=most - least > _WIDEST_USEFUL_INTERVAL)
+    _, (low, high) = summary(y.mean() + slope * future, 1 / len(x) + future**2 / spread, 0.0)
+    gain, (least, most) = summary(slope * (future - last), (future - last) ** 2 / spread, -1.0)
+    reached = min(1.0, float(y[x.argmax()]) + max(gain, 0.0))
+    reach = NormalDist().inv_cdf((1 + LEVEL) / 2) * noise
+    interval = max(0.0, min(low, reached - reach)), min(1.0, max(high, reached + reach))
+    too_noisy = most - least > _WIDEST_USEFUL_INTERVAL
+    return Forecast(reached, interval, too_noisy, rises=bool(weights @ slope > 0))

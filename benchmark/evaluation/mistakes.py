@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from benchmark.corpus.places import place_of
+from benchmark.corpus.types import place_of
 from benchmark.corpus.types import Sentence, Span, Unit
 from benchmark.evaluation.scores import Score, SpanLists
 

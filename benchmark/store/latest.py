@@ -1,4 +1,4 @@
-"""The board shows what was stored last. This makes that the runs that were just asked for."""
+"""Putting the runs that a command asked for on the board, which shows what was stored last."""
 
 from collections.abc import Sequence
 
@@ -8,23 +8,26 @@ from benchmark.store.results import Store
 
 
 def make_latest(store: Store, records: Sequence[Record], started: float) -> None:
-    """Renew the records that a later test set or recipe hides. The command began at `started`."""
-    asked = [record for record in records if record.spec.listed]
-    if not asked:
+    """Store again the records that are hidden by a later test set or recipe, or described anew.
+
+    The command began at `started`.
+    """
+    if not records:
         return
-    hashes = {record.spec.test_set.hash for record in asked}
-    since = min(record.stored_at for record in asked) - 1
-    stored = [record for record in store.records(hashes, since) if record.spec.listed]
-    files = {record.file for record in stored}
-    test_hashes = {r.spec.test_set.title: r.spec.test_set.hash for r in stored}
-    recipes = {_row(r.spec): r.spec.recipe for r in stored}
-    before = {_row(r.spec): r.spec for r in stored if r.stored_at < started}
-    for record in asked:
+    hashes = {record.spec.test_set.hash for record in records}
+    stored = store.records(hashes, min(record.stored_at for record in records) - 1)
+    specs = {record.file: record.spec for record in stored}
+    listed = [record for record in stored if record.spec.listed]
+    test_hashes = {r.spec.test_set.title: r.spec.test_set.hash for r in listed}
+    recipes = {_row(r.spec): r.spec.recipe for r in listed}
+    before = {_row(r.spec): r.spec for r in listed if r.stored_at < started}
+    for record in records:
         spec = record.spec
         is_current = test_hashes.get(spec.test_set.title) == spec.test_set.hash
-        if not (is_current and recipes.get(_row(spec)) == spec.recipe and record.file in files):
+        is_hidden = spec.listed and not (is_current and recipes.get(_row(spec)) == spec.recipe)
+        if is_hidden or record.file not in specs or specs[record.file].setup != spec.setup:
             store.save_again(record, spec)
-        if (earlier := before.pop(_row(spec), spec)).recipe != spec.recipe:
+        if spec.listed and (earlier := before.pop(_row(spec), spec)).recipe != spec.recipe:
             log.info(
                 f"{spec.system} on {spec.test_set.title} had runs of other code, data or settings. "
                 f"They stay in the store, apart from these. They came from: {earlier.command}"

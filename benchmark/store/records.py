@@ -13,6 +13,7 @@ from typing import Any
 
 from benchmark.corpus.types import Span
 from benchmark.evaluation.scores import Evaluation, Score, SpanLists
+from benchmark.store.setups import Setup
 
 FORMAT = 1
 
@@ -29,7 +30,7 @@ _LIBRARIES = {
 
 @dataclass(frozen=True)
 class TestSet:
-    """What a table of the board is about."""
+    """The sentences that a run is scored on, and how. Each has a section of the board."""
 
     dataset: str
     variant: str
@@ -49,6 +50,7 @@ class Spec:
 
     test_set: TestSet
     system: str
+    """The name of its row."""
     model: str
     features: str | None
     fraction: float
@@ -69,6 +71,8 @@ class Spec:
     """False for a candidate of a search, and others that stay off the board."""
     origin: str = ""
     """A hash that tells a user's class from others of its name."""
+    setup: Setup | None = None
+    """Read it with `migration.setup_of`, since imports and earlier releases store none."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,8 @@ def _line(value: object) -> bytes:
 def record_line(record: Record) -> bytes:
     values = asdict(record)
     del values["file"]
+    if record.spec.setup is None:
+        del values["spec"]["setup"]
     return _line({"format": FORMAT, **values})
 
 
@@ -145,7 +151,8 @@ def parse_record(line: bytes) -> Record:
         for split, by_type in values.pop("scores").items()
     }
     novel = values.pop("novel")
-    spec = Spec(TestSet(**spec.pop("test_set")), **spec)
+    setup = Setup.from_json(spec.pop("setup")) if "setup" in spec else None
+    spec = Spec(TestSet(**spec.pop("test_set")), **spec, setup=setup)
     return Record(spec, scores, novel=novel and Score(**novel), **values)
 
 

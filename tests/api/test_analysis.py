@@ -9,7 +9,7 @@ import pytest
 
 import benchmark
 from benchmark import BenchError, Sentence, Span
-from benchmark.api.names import pairs_of, spellings_of, split_systems
+from benchmark.reports.rows.names import pairs_of, spellings_of, split_systems
 from support import articles, made_up, write, write_splits
 
 STRANGER = Sentence(("rí", "<b>", "Kofi", "ní", "Èkó"), (Span(2, 3, "PER"), Span(4, 5, "LOC")))

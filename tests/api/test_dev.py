@@ -6,25 +6,13 @@ import pytest
 
 import benchmark
 from benchmark import BenchError
-from benchmark.experiments.planning.naming import short_name
 from benchmark.store.results import Store
-from support import MEMORY, articles, bench, bench_json, made_up, plugin, write, write_splits
-
-CHOOSY = """
-class Tagger:
-    deterministic = True
-    def __init__(self, longest=0): self.longest = longest
-    def fit(self, train, dev, context): pass
-    def predict(self, sentences):
-        return [
-            [(i, i + self.longest, "PER") for i, w in enumerate(s.tokens) if w in ("Adé", "Bọ́lá")]
-            for s in sentences
-        ]
-"""
+from benchmark.store.setups import short_name
+from support import articles, bench, bench_json, copy_plugin, made_up, write, write_splits
 
 
 def test_a_dev_run_never_touches_test_or_the_board(corpus, here):
-    model = plugin(here / "m.py", MEMORY, predict="assert len(arguments[0]) == 15")
+    model = copy_plugin("only_dev")
     (run,) = benchmark.run(corpus, model, split="dev").runs
     assert (run.split, run.f1) == ("dev", run.dev_f1)
     assert [set(record.scores) for record in Store("results").records()] == [{"dev"}]
@@ -52,7 +40,7 @@ def test_a_system_tuned_for_each_dataset_stays_one_row(here):
     for folder, name in [("short", "Adé"), ("long", "Bọ́lá Òjó")]:
         parts = enumerate(("train", "dev", "test"))
         write_splits(here / folder, **{s: made_up(9, seed, {"PER": [name]}) for seed, s in parts})
-    model = plugin(here / "m.py", CHOOSY)
+    model = copy_plugin("choosy")
     found = bench_json("run", "-d", "short,long", "-m", model, "--set", "longest=2,1")
     assert [(run["system"], run["f1"], run["uses"]) for run in found["runs"]] == [
         ("Tagger:longest=1,2", 1, [f"longest={best} chosen on dev"]) for best in (1, 2)

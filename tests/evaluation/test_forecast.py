@@ -38,3 +38,13 @@ def test_noise_and_too_few_points_are_admitted():
     assert forecast(FRACTIONS, [0.5, 0.7, 0.45, 0.72, 0.5, 0.8, 0.55, 0.7], at=2).too_noisy
     assert forecast(FRACTIONS, [0.0] * 8, at=2) is None
     assert forecast([0.3, 0.6, 1], [0.5, 0.6, 0.7], at=2) is None
+
+
+def test_a_falling_curve_forecasts_no_loss():
+    found = forecast(FRACTIONS, 0.7 - 0.01 * FRACTIONS, at=2)
+    assert (found.rises, found.f1) == (False, pytest.approx(0.69))  # Its last point.
+
+
+def test_points_that_fit_by_chance_leave_the_noise_of_the_seeds():
+    low, high = forecast(FRACTIONS, CURVES["steep"](FRACTIONS), at=2, noise=0.01).interval
+    assert high - low == pytest.approx(2 * 1.96 * 0.01, abs=0.001)

@@ -24,6 +24,16 @@ def test_a_damaged_record_is_named_skipped_and_run_again(corpus, caplog):
     assert scores(again) == scores(first)
 
 
+@pytest.mark.parametrize("damage", ["{", "[]", '{"a": 1}', '{"LEADERBOARD.md": ""}', "\0\0"])
+def test_a_damaged_list_of_pending_changes_is_named_and_changes_nothing(corpus, here, damage):
+    benchmark.run(corpus, "lookup")
+    (pending := here / "results/.bench-pending.json").write_text(damage)
+    with pytest.raises(BenchError, match=r"\.bench-pending\.json is damaged"):
+        benchmark.leaderboard()
+    pending.unlink()
+    assert len(benchmark.leaderboard().rows) == 1
+
+
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(corpus, here, monkeypatch):
     benchmark.run(corpus, "lookup")
     before = {path: path.read_bytes() for path in here.rglob("*") if path.is_file()}

@@ -1,15 +1,23 @@
-"""What a run's record tells its readers: facts about the dataset, and a command that repeats it."""
+"""What a run's record tells its readers: its system, its command, and facts about its data."""
 
+import os
+import pkgutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
+from benchmark.corpus.download import content_of, files_of
+from benchmark.corpus.types import digest
 from benchmark.experiments.planning.systems import System
 from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.target import Target
-from benchmark.options import DECLARED, command_line
+from benchmark.options import DECLARED, Options
+from benchmark.parameters import flag
 from benchmark.registry.datasets import find_pos_source
 from benchmark.store.records import Spec
+from benchmark.store.setups import ROW_OPTIONS, Setup, SystemSpec
 
 
 def describe(
@@ -27,11 +35,21 @@ def describe(
     resources = [*preparation.resources, *info.resources(system.settings), *system.choices]
     if system.features and "pos" in system.accepts and preparation.pos == "none":
         resources.append("without POS")
-    command = command or repeating_command(system, preparation, fraction, seed, threads)
+    targets = preparation.targets
+    datasets = [target.source.reference or target.source.name for target in targets]
+    arguments = {"dataset": ",".join(datasets), **_arguments(system, preparation, fraction, seed)}
+    if threads != DECLARED["threads"].default:
+        arguments["threads"] = threads
+    if command and system.model.file and system.model.file.is_dir():
+        arguments["trust_code"] = not system.model.code.is_ours
+    value = _system_spec(system, preparation.options)
+    in_python = not all(target.source.reference for target in targets)
+    setups = [Setup(value, dataset, arguments, in_python) for dataset in datasets]
+    credits = [credit["citation"] for credit in preparation.credits if credit["citation"]]
     return [
         Spec(
             test_set=target.test_set,
-            system=system.name(preparation.options),
+            system=value.name,
             model=system.label,
             features=system.features,
             fraction=fraction,
@@ -39,16 +57,17 @@ def describe(
             recipe=recipe,
             key=key,
             data_hash=target.corpus.hash,
-            command=command,
+            command=command or setup.command(),
             settings={"version": info.version, **system.shown_settings},
             options={**preparation.options.changed(), "pos": preparation.pos},
             resources=resources,
-            about=about(target),
+            about={**about(target), "credits": list(dict.fromkeys(credits))},
             deterministic=system.deterministic,
             listed=listed and preparation.options["split"] == "test",
             origin=system.origin,
+            setup=setup,
         )
-        for target, (recipe, key) in zip(preparation.targets, keys, strict=True)
+        for target, setup, (recipe, key) in zip(targets, setups, keys, strict=True)
     ]
 
 
@@ -66,27 +85,41 @@ def about(target: Target) -> dict[str, Any]:
     }
 
 
-def repeating_command(
-    system: System, preparation: Preparation, fraction: float, seed: int, threads: int
-) -> str:
-    """The command that makes this run, and those of the seeds before it."""
-    sources = [target.source for target in preparation.targets]
-    dataset = ",".join(source.reference or source.name for source in sources)
-    if system.model.reference is None or not all(source.reference for source in sources):
-        return f"benchmark.run({dataset!r}, model={system.model.name})"
+def _arguments(
+    system: System, preparation: Preparation, fraction: float, seed: int
+) -> dict[str, Any]:
+    """The options, beyond the system's, that make this run and those of the seeds before it."""
+    changed = preparation.options.changed()
+    arguments = {name: value for name, value in changed.items() if name not in ROW_OPTIONS}
+    if fraction != 1 or preparation.way:
+        arguments["fractions"] = f"{fraction * 100:g}%"
     runs_once = system.deterministic and fraction == 1
-    is_curve = fraction != 1 or preparation.way
-    # Only a plan can search among texts, so such a row's command names the winner.
-    searched_text = any(isinstance(system.settings[key], str) for key in system.searched)
-    options = {
-        "dataset": dataset,
-        "model": system.model.reference,
-        "features": system.features,
-        "set": system.changed_settings if searched_text else system.asked_settings,
-        **preparation.options.changed(),
-        "name": system.own_name(preparation.options) if searched_text else system.given_name,
-        "fractions": f"{fraction * 100:g}%" if is_curve else None,
-        "seeds": None if runs_once or seed + 1 == DECLARED["seeds"].default else seed + 1,
-        "threads": None if threads == DECLARED["threads"].default else threads,
-    }
-    return command_line(["curve" if is_curve else "run"], options)
+    if not runs_once and seed + 1 != DECLARED["seeds"].default:
+        arguments["seeds"] = seed + 1
+    return arguments
+
+
+def _system_spec(system: System, options: Options) -> SystemSpec:
+    """With the content of every file, and the version of every annotator, that an option names."""
+    spec, versions, files = system.spec(options), {}, {}
+    for option, value in spec.options.items():
+        if annotator := DECLARED[option].option.annotator:
+            version = pkgutil.resolve_name(f"benchmark.annotators.{annotator}").version
+            versions[f"the version of {flag(option)}"] = version
+        names_data = DECLARED[option].option.keyed_by_content and not DECLARED[option].choices
+        for name in options[option] if isinstance(options[option], tuple) else [str(value)]:
+            if names_data and os.path.exists(os.path.expanduser(name)):
+                files[f"the content of {Path(name)}"] = _content_hash(Path(name).expanduser())
+    contents = {**system.contents, **versions, **files}
+    return replace(spec, contents=contents, has_users_files=system.has_users_files or bool(files))
+
+
+def _content_hash(path: Path) -> str:
+    """Every run of a command asks, so a file is read again only once it has changed."""
+    states = ((file, file.stat()) for file in files_of(path))
+    return _hash_once(path.absolute(), tuple((f, s.st_mtime_ns, s.st_size) for f, s in states))
+
+
+@cache
+def _hash_once(path: Path, state: object) -> str:
+    return digest(content_of(path))

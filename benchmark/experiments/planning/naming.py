@@ -1,8 +1,7 @@
-"""Row names: short, and yet never the same for two systems."""
+"""What users' models are called on the board: never the same for two of them."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
 
@@ -13,26 +12,6 @@ from benchmark.registry.models import ModelEntry
 from benchmark.store.results import Store
 
 _NO_CLASS = "not a class"
-_LONGEST_NAME = 56
-_HASH_LENGTH = 6
-
-
-def short_name(pieces: Sequence[str]) -> str:
-    """The pieces, joined. A name that is too long loses detail, and gains a hash of the whole."""
-    whole = ":".join(pieces)
-    if len(whole) <= _LONGEST_NAME:
-        return whole
-    room = _LONGEST_NAME - _HASH_LENGTH - 1
-    kept = [re.sub(r"=[^,]*/(?=[^,/]+$)", "=", piece) for piece in pieces]  # Folders go first.
-    for index in sorted(range(len(kept)), key=lambda index: -len(kept[index])):
-        if len(":".join(kept)) > room:
-            kept[index] = kept[index].partition("=")[0]
-    return ":".join(kept)[:room] + mark_of(whole)
-
-
-def mark_of(whole_name: str) -> str:
-    """What ends the short form of a name."""
-    return f"~{digest(whole_name)[:_HASH_LENGTH]}"
 
 
 class RowNames:

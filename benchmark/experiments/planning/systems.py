@@ -1,4 +1,4 @@
-"""A system: a model with its features and settings, and its name on the board."""
+"""A system that can be run: a model with its features and settings."""
 
 import os
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmark.corpus.download import content_of
 from benchmark.corpus.types import digest
-from benchmark.experiments.planning.naming import RowNames, short_name
+from benchmark.experiments.planning.naming import RowNames
 from benchmark.features import groups
 from benchmark.models.hub import hub_revision
 from benchmark.models.protocol import Input, Setting, Settings
@@ -18,10 +18,8 @@ from benchmark.problems import BenchError
 from benchmark.registry.members import with_members
 from benchmark.registry.models import ModelEntry, find_models
 from benchmark.registry.settings import combinations, resolve_settings, settings_by_model
-from benchmark.store.secrets import without_secrets
-
-# One command gives each value of these a row of its own, even under a given name.
-_ROW_APART = ("train_on", "select")
+from benchmark.store.secrets import keyed_settings, without_secrets
+from benchmark.store.setups import ROW_OPTIONS, SystemSpec
 
 
 @dataclass(frozen=True)
@@ -42,35 +40,45 @@ class System:
         """What the model's class is built with."""
         return {**self.settings, "features": self.features} if self.features else self.settings
 
+    @property
+    def _settings_that_matter(self) -> Settings:
+        unkeyed = self.model.info.unkeyed_settings
+        return {key: value for key, value in self.settings.items() if key not in unkeyed}
+
     @cached_property
     def shown_settings(self) -> dict[str, Setting]:
-        unkeyed = self.model.info.unkeyed_settings
-        return without_secrets({k: v for k, v in self.settings.items() if k not in unkeyed})
+        return without_secrets(self._settings_that_matter)
 
     @cached_property
     def changed_settings(self) -> list[str]:
+        """The names of those that are off their defaults."""
         defaults = without_secrets(self.model.info.settings)
-        return [f"{k}={value}" for k, value in self.shown_settings.items() if value != defaults[k]]
+        return [key for key, value in self.shown_settings.items() if value != defaults[key]]
 
     @property
     def choices(self) -> list[str]:
         return [f"{key}={self.shown_settings[key]} chosen on dev" for key in self.searched]
 
-    @property
-    def asked_settings(self) -> list[str]:
-        """As `changed_settings`, but with all the values of a search, whichever of them won."""
-        fixed = [text for text in self.changed_settings if text.split("=")[0] not in self.searched]
-        return [*fixed, *(f"{key}={values}" for key, values in self.searched.items())]
-
-    def own_name(self, options: Options) -> str:
-        """What `--name` would replace."""
-        labels = [text for name, text in options.labels("row").items() if name not in _ROW_APART]
-        pieces = [self.label, self.features, *self.asked_settings, *labels]
-        return self.given_name or short_name([*filter(None, pieces)])
+    def spec(self, options: Options) -> SystemSpec:
+        """Its value under some options, without the `contents` that take time to hash."""
+        info, changed = self.model.info, options.changed()
+        return SystemSpec(
+            model=self.label,
+            reference=self.model.reference or self.model.name,
+            is_object=self.model.reference is None,
+            version=info.version,
+            features=self.features,
+            settings=self.shown_settings,
+            changed=self.changed_settings,
+            searched=self.searched,
+            options={name: value for name, value in changed.items() if name in ROW_OPTIONS},
+            given_name=self.given_name,
+            stops_on_dev=info.needs_dev,
+            fixed_vocabulary=bool(info.hub_settings),
+        )
 
     def name(self, options: Options) -> str:
-        apart = (text for name, text in options.labels("row").items() if name in _ROW_APART)
-        return ":".join([self.own_name(options), *apart])
+        return self.spec(options).name
 
     @cached_property
     def members(self) -> list["System"]:
@@ -116,14 +124,37 @@ class System:
         return {key: Path(texts[key]) for key in keys if os.path.exists(texts.get(key, ""))}
 
     @cached_property
+    def _file_contents(self) -> dict[str, object]:
+        return {key: content_of(path) for key, path in self.files.items()}
+
+    @cached_property
+    def _revisions(self) -> dict[str, object]:
+        """Of the settings that name a model on the hub."""
+        keys = set(self.model.info.hub_settings) - set(self.files)
+        return {key: hub_revision(str(self.shown_settings[key])) for key in keys}
+
+    @cached_property
+    def contents(self) -> dict[str, str]:
+        """A hash of its code and of each file that it names, by what a message calls them."""
+        code = digest([self.model.info.version, self.model.code_hash])
+        found = {f"the code of {self.label}": code}
+        for key, content in {**self._file_contents, **self._revisions}.items():
+            found[f"the content of {self.shown_settings.get(key, key)}"] = digest(content)
+        for member in self.members:
+            found |= member.contents
+        return found
+
+    @property
+    def has_users_files(self) -> bool:
+        return not self.model.code.is_ours or any(one.files for one in [self, *self.members])
+
+    @cached_property
     def identity(self) -> str:
         """A hash of everything about the model that can change its predictions."""
         model = self.model
-        settings: dict[str, object] = dict(self.shown_settings)
-        for key in set(model.info.hub_settings) - set(self.files):
-            settings[key] = [settings[key], hub_revision(str(settings[key]))]
-        for key, path in self.files.items():
-            settings[key] = content_of(path)
+        settings: dict[str, object] = dict(keyed_settings(self._settings_that_matter))
+        settings |= {key: [settings[key], found] for key, found in self._revisions.items()}
+        settings |= self._file_contents
         if self.members:
             settings["members"] = [member.identity for member in self.members]
         parts = self.features and groups.named_parts(self.features)

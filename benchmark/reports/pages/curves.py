@@ -1,0 +1,202 @@
+"""The board's learning curves as tables and figures, and what transfer and choosing save."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, pairwise
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from benchmark.reports.render.figures import Curve, legend, wrapped, write_figure
+from benchmark.reports.render.files import file_stem
+from benchmark.reports.render.styles import Style, styles_of
+from benchmark.reports.render.tables import MEASURES, MISSING, Table, interval, mean_and_sd, percent
+from benchmark.reports.rows.board import Row, Section
+from benchmark.reports.rows.curves import forecast_of, measured_points
+from benchmark.reports.rows.lineups import TOO_FEW_NOTE, Lineup, overlap_notes, uses_notes
+from benchmark.store.files import OwnedFiles
+from benchmark.store.records import Record
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+_AGE_NOTES = {
+    "newer": "{} has no run on the whole train split, so an earlier recipe keeps the ranked row.",
+    "earlier": "{} was replaced by a later recipe, and is in no export.",
+}
+
+CURVES_DESCRIPTION = "Precision, recall and F1 by share of train"
+
+Stars = Sequence[Mapping[str, float]]
+"""For each curve, someone else's figures at 100%, by measure."""
+
+
+def _forecast_note(row: Row) -> str:
+    if (found := forecast_of(row, times=2)) is None:
+        return f"{row.name}: a forecast needs at least four fractions, whose F1 differs."
+    if found.too_noisy:
+        return f"{row.name}: the curve is too noisy to tell what twice the data would bring."
+    if not found.rises:
+        return f"{row.name}: the curve does not rise, so it shows no gain from more data."
+    # Rounded first, so that the three figures add up as they are printed.
+    start, end = (float(percent(f1, 1)) for f1 in (row.mean("f1", row.fractions[-1]), found.f1))
+    return (
+        f"{row.name}: twice the data would bring {end - start:+.1f} F1, "
+        f"from {start:.1f} to {end:.1f} {interval(found.interval)}."
+    )
+
+
+def _share_for(row: Row, f1: float) -> float | None:
+    """The least fraction at which the line through a row's points reaches `f1`."""
+    if row.mean("f1", row.fractions[0]) >= f1:
+        return row.fractions[0]
+    for before, after in pairwise(row.fractions):
+        low, high = row.mean("f1", before), row.mean("f1", after)
+        if high >= f1:
+            return after - (after - before) * (high - f1) / (high - low)
+    return None
+
+
+def _alike_but_for(option: str, row: Row, others: Sequence[Row]) -> Row | None:
+    """The other row with the same model, data and settings, that differs in this option alone."""
+
+    def rest(one: Row) -> object:
+        options = {name: value for name, value in one.spec.options.items() if name != option}
+        spec = one.spec
+        return spec.model, spec.features, spec.settings, spec.data_hash, options
+
+    return next((other for other in others if rest(other) == rest(row)), None)
+
+
+def _transfer_notes(section: Section, stored_rows: Callable[[], Sequence[Row]]) -> Iterator[str]:
+    """How much annotation transfer saves, against the same system without it."""
+    rows = [row for row in section.current_curves if "transfer_from" in row.spec.options]
+    every = [*section.ranked, *stored_rows()] if rows else []
+    plain = [row for row in every if row.runs and "transfer_from" not in row.spec.options]
+    for row in (row for row in rows if "select" not in row.spec.options):
+        if (base := _alike_but_for("transfer_from", row, plain)) is None:
+            yield f"Run {row.spec.model} without transfer too, to see what transfer saves."
+        elif (share := _share_for(row, base.mean("f1"))) is None:
+            yield f"{row.name} does not reach {base.name}: transfer saves no annotation."
+        else:
+            bound = "at least" if share == row.fractions[0] else "about"
+            yield (
+                f"{row.name} matches {base.name} at {share:.0%} of the data: "
+                f"transfer saves {bound} {1 - share:.0%} of the annotation."
+            )
+
+
+def _choice_notes(section: Section, stored_rows: Callable[[], Sequence[Row]]) -> Iterator[str]:
+    """How much annotation choosing saves, against the random point nearest to half of train."""
+    rows = [row for row in section.current_curves if _way(row) == "uncertain"]
+    every = [*section.current_curves, *stored_rows()] if rows else []
+    at_random = [row for row in every if _way(row) == "random" and row.fractions != [1.0]]
+    for row in rows:
+        if (base := _alike_but_for("select", row, at_random)) is None:
+            yield "Run with --select random,uncertain, to see what choosing saves."
+            continue
+        point = min(base.fractions, key=lambda fraction: abs(fraction - 0.5))
+        goal = f"the {percent(base.mean('f1', point), 1)} F1 of {point:.0%} of the tokens at random"
+        if (share := _share_for(row, base.mean("f1", point))) is None or share >= point:
+            yield f"{row.name} does not reach {goal} any sooner: choosing saves no annotation."
+        else:
+            bound = "at least" if share == row.fractions[0] else "about"
+            yield (
+                f"{row.name} needs {share:.0%} for {goal}: "
+                f"choosing saves {bound} {1 - share / point:.0%} of the annotation."
+            )
+
+
+def _way(row: Row) -> str | None:
+    return row.spec.options.get("select")
+
+
+def _size(runs: Sequence[Record], counts_tokens: bool) -> str:
+    if counts_tokens:  # Whole sentences never meet a share exactly.
+        return str(round(fmean(run.train_tokens or 0 for run in runs)))
+    # Recipes may have had different train splits.
+    sizes = dict.fromkeys(run.train_sentences for run in runs)
+    return ", ".join(map(str, filter(None, sizes))) or MISSING
+
+
+def _table(section: Section, title: str, rows: Sequence[Row], notes: Sequence[str]) -> Table:
+    counts_tokens = bool(_way(rows[0]))
+    lines = []
+    for fraction in sorted({fraction for row in rows for fraction in row.fractions}):
+        size = _size([run for row in rows for run in row.at(fraction)], counts_tokens)
+        cells = (mean_and_sd(row.values("f1", fraction)) for row in rows)
+        lines.append([f"{100 * fraction:.3g}%", size, *cells])
+    header = ["Train", "Tokens" if counts_tokens else "Sentences", *(row.name for row in rows)]
+    ages = [_AGE_NOTES[row.age].format(row.name) for row in rows if row.age]
+    # The ranking says this of the other rows.
+    unranked = [Lineup.of(section, [row for row in rows if row not in section.ranked])]
+    caveats = [*overlap_notes(unranked), *uses_notes(unranked)]
+    return Table(title, header, lines, [*ages, *notes, *caveats])
+
+
+def curve_tables(
+    section: Section, stored_rows: Callable[[], Sequence[Row]] = tuple
+) -> Iterator[Table]:
+    """One for shares of the sentences, and one for shares of the tokens.
+
+    `stored_rows` gives more rows of this test set to compare with, if some are needed.
+    """
+    title, has_verdicts = (
+        f"{section.title}, F1 by share of train",
+        section.any_evaluation.enough_sentences,
+    )
+    if rows := [row for row in section.curves if not _way(row)]:
+        forecasts = (_forecast_note(row) for row in section.current_curves if not _way(row))
+        notes = chain(forecasts, _transfer_notes(section, stored_rows))
+        yield _table(section, title, rows, [*notes] if has_verdicts else [TOO_FEW_NOTE])
+    if rows := [row for row in section.curves if _way(row)]:
+        savings = _choice_notes(section, stored_rows)
+        yield _table(
+            section, f"{title}'s tokens", rows, [*savings] if has_verdicts else [TOO_FEW_NOTE]
+        )
+
+
+def write_section_curves(
+    files: OwnedFiles, folder: str, kind: str, section: Section, rows: Sequence[Row]
+) -> Iterator[Path]:
+    """Shares of sentences and shares of tokens get a figure each."""
+    title = f"{section.title}. {section.remark}" if section.remark else section.title
+    for start, counts_tokens in [("curve", False), ("chosen", True)]:
+        if alike := [row for row in rows if row.counts_tokens == counts_tokens]:
+            name = f"{folder}{start}-{file_stem(section.title)}.{kind}"
+            yield write_curves(files, name, title, alike)
+
+
+def write_curves(
+    files: OwnedFiles, name: str, title: str, rows: Sequence[Row], stars: Stars = ()
+) -> Path:
+    points = [(r.name, f, r.values(m, f)) for r in rows for f in r.fractions for m in MEASURES]
+    styles = styles_of(files.root, [row.name for row in rows])
+    draw = partial(_draw_curves, title=title, rows=rows, styles=styles, stars=stars)
+    return write_figure(files, name, [title, points, styles, stars], draw)
+
+
+def _draw_curves(
+    figure: "Figure", title: str, rows: Sequence[Row], styles: Sequence[Style], stars: Stars
+) -> None:
+    columns = max(1, min(len(rows), 5, 110 // (max(len(row.name) for row in rows) + 8)))
+    names = [wrapped(row.name, 70) for row in rows]
+    legend_lines = -(-len(rows) // columns) + "".join(names).count("\n")
+    figure.set_size_inches(11, 3.8 + 0.25 * legend_lines)
+    whole = "train's tokens" if rows[0].counts_tokens else "train"
+    panels = figure.subplots(1, len(MEASURES), sharey=True)
+    for axes, measure in zip(panels, MEASURES, strict=True):
+        handles = []
+        for index, (row, style) in enumerate(zip(rows, styles, strict=True)):
+            curve = Curve(row.name, measured_points(row, measure, "share"))
+            handles.append(curve.draw(axes, style))
+            if stars:
+                star = 100 * stars[index][measure]
+                axes.plot([103], [star], "*", color=style.colour, markersize=11)
+        axes.set_title(measure.capitalize())
+        axes.set_xlabel(f"Share of {whole} (%)")
+        axes.grid(alpha=0.25)
+    panels[0].set_ylabel("Mean and range over seeds")
+    figure.suptitle(wrapped(title, 115), size=11)
+    legend(figure, handles, names, columns)

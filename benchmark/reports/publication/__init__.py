@@ -1,0 +1,1 @@
+"""Tables and figures for a user's paper, and the Yorùbá study."""

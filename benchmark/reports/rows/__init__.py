@@ -1,0 +1,1 @@
+"""Finding stored rows, and lining them up."""

@@ -1,0 +1,160 @@
+"""The rows that a user sets side by side, and what a reader must know of them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
+
+from benchmark.evaluation.scores import FEWEST_SENTENCES
+from benchmark.reports.render.tables import percent
+from benchmark.reports.rows.board import Row, Section
+from benchmark.reports.rows.means import doubts, family_of
+
+WHOLE_TRAIN = math.inf
+"""The size of the whole train split, which differs between datasets."""
+
+TOO_FEW_NOTE = (
+    f"Fewer than {FEWEST_SENTENCES} of the scored sentences hold an entity: "
+    "too few for an interval or a verdict."
+)
+
+_MOST_NAMES_IN_A_NOTE = 6
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """The rows that a user picked from one section, in the user's order."""
+
+    section: Section
+    names: Sequence[str]
+    rows: Sequence[Row]
+
+    @classmethod
+    def of(cls, section: Section, rows: Sequence[Row]) -> "Lineup":
+        return cls(section, [row.name for row in rows], rows)
+
+    @property
+    def named_rows(self) -> Iterable[tuple[str, Row]]:
+        return zip(self.names, self.rows, strict=True)
+
+
+def points_of(row: Row, by_size: bool) -> dict[float, float]:
+    """A curve's fractions, by themselves or by their number of sentences."""
+    if not by_size:
+        return {fraction: fraction for fraction in row.fractions}
+    sizes = {row.at(f)[0].train_sentences or 0: f for f in row.fractions}
+    return {WHOLE_TRAIN if f == 1 else size: f for size, f in sizes.items()}
+
+
+def common_family(lineups: Sequence[Lineup]) -> str | None:
+    """The family that several datasets are all members of."""
+    test_sets = [lineup.section.test_set for lineup in lineups]
+    family = family_of(test_sets[0])
+    is_common = all(test_set.dataset.startswith(f"{family}:") for test_set in test_sets)
+    return family if is_common and len(lineups) > 1 else None
+
+
+def short_titles(lineups: Sequence[Lineup]) -> list[str]:
+    prefix = f"{family}:" if (family := common_family(lineups)) else ""
+    return [lineup.section.title.removeprefix(prefix) for lineup in lineups]
+
+
+def title_of(lineups: Sequence[Lineup]) -> str:
+    if len(lineups) == 1:
+        return lineups[0].section.title
+    return " ".join(filter(None, [str(len(lineups)), common_family(lineups), "datasets"]))
+
+
+def too_few(lineups: Sequence[Lineup]) -> list[str]:
+    """A note if some test sets are too small for an interval."""
+    few = [one.section.title for one in lineups if not one.section.any_evaluation.enough_sentences]
+    return [f"{'; '.join(few)}: {TOO_FEW_NOTE}"] if few else []
+
+
+def caveats(
+    lineups: Sequence[Lineup], label: Callable[[str], str] = str, fraction: float | None = None
+) -> list[str]:
+    """What a reader must know of these rows.
+
+    `label` gives the reader's name for a system. `fraction` is by default each row's largest.
+    """
+    one_seed, bundled, notes = {}, {}, []
+    for lineup in lineups:
+        section = lineup.section
+        where = f"{section.title}: " if len(lineups) > 1 else ""
+        data_differ = len({row.spec.data_hash for row in lineup.rows}) > 1
+        for name, row in lineup.named_rows:
+            spec, point = row.spec, fraction or row.fractions[-1]
+            if len(row.at(point)) == 1 and not (spec.deterministic and point == 1):
+                one_seed[name] = label(name)
+            if row.bundled:
+                bundled[name] = label(name)
+            is_borrowed = spec.test_set != section.test_set
+            if spec.data_hash != section.latest.spec.data_hash and (is_borrowed or data_differ):
+                whose = f", of {spec.test_set.title}" if is_borrowed else ""
+                notes.append(f"{where}{label(name)} ran on different train or dev data{whose}.")
+        if section.remark:
+            notes.append(where + section.remark)
+    if bundled:
+        notes.insert(0, f"From nerbench's bundled baselines: {_listed(bundled.values())}.")
+    if one_seed:
+        names = _listed(one_seed.values())
+        notes.insert(
+            0, f"With one seed, a result is about these runs only, not the method: {names}."
+        )
+    for name, rows in _by_system(lineups):
+        notes += doubts(label(name), [row.setup.system for row in rows])
+    return [*notes, *overlap_notes(lineups, label, fraction), *uses_notes(lineups, label)]
+
+
+def _by_system(lineups: Sequence[Lineup]) -> Iterator[tuple[str, list[Row]]]:
+    for index, name in enumerate(lineups[0].names if lineups else ()):
+        yield name, [lineup.rows[index] for lineup in lineups]
+
+
+def overlap_notes(
+    lineups: Sequence[Lineup], label: Callable[[str], str] = str, fraction: float | None = None
+) -> Iterator[str]:
+    """The test sentences that are also in train, and each system's F1 without them."""
+    counts = [lineup.section.test_in_train for lineup in lineups]
+    if not any(counts) or not lineups[0].rows or lineups[0].rows[0].split != "test":
+        return
+    scores = []
+    for name, rows in _by_system(lineups):
+        pairs = zip(lineups, rows, strict=True)
+        novel = [one.section.novel_f1(row, fraction or row.fractions[-1]) for one, row in pairs]
+        known = [f1 for f1 in novel if f1 is not None]
+        scores.append(f"{label(name)} {percent(fmean(known) if known == novel else None, 1)}")
+    without = "; ".join(scores)
+    if len(lineups) == 1:
+        yield f"{counts[0]} test sentence(s) are also in train. F1 without them: {without}."
+        return
+    each = zip(short_titles(lineups), counts, strict=True)
+    listed = ", ".join(f"{title} {count}" for title, count in each if count)
+    yield f"Test sentences that are also in train: {listed}. Mean F1 without them: {without}."
+
+
+def uses_notes(lineups: Sequence[Lineup], label: Callable[[str], str] = str) -> Iterator[str]:
+    """What the systems had beyond train. What several of them share is said once."""
+    titles = short_titles(lineups) if lineups else []
+    users: defaultdict[str, list[str]] = defaultdict(list)
+    for name, rows in _by_system(lineups):
+        places: defaultdict[str, list[str]] = defaultdict(list)
+        for title, row in zip(titles, rows, strict=True):
+            for use in row.uses:
+                places[use].append(title)
+        for use, where in places.items():
+            text = use if len(where) >= len(lineups) else f"{use} ({', '.join(where)})"
+            users[text].append(label(name))
+    shared: defaultdict[str, list[str]] = defaultdict(list)
+    for text, names in users.items():
+        shared[", ".join(names)].append(text)
+    for systems, texts in shared.items():
+        yield f"{systems}: {'; '.join(texts).removesuffix('.')}."
+
+
+def _listed(names: Collection[str]) -> str:
+    more = len(names) - _MOST_NAMES_IN_A_NOTE
+    return "; ".join(islice(names, _MOST_NAMES_IN_A_NOTE)) + (f"; {more} more" if more > 0 else "")
