@@ -72,7 +72,7 @@ def _model(name: str) -> Listed:
     }
 
 
-def _registered(kind: entry_points.ListedKind, describe: Callable[[str], Listed]) -> list[Listed]:
+def _registered(kind: entry_points.Kind, describe: Callable[[str], Listed]) -> list[Listed]:
     entries = []
     for name in entry_points.entries(kind):
         try:

@@ -171,7 +171,7 @@ class Setup:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Setup":
-        return cls(**values | {"system": SystemSpec(**values["system"])})
+        return cls(**{**values, "system": SystemSpec(**values["system"])})
 
 
 def _has_points(arguments: Mapping[str, Any]) -> bool:

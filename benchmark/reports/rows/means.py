@@ -114,7 +114,7 @@ class Outline:
             for name, row in values["rows"].items()
         }
         test_set = TestSet(**values["test_set"])
-        return cls(**values | {"test_set": test_set, "store": store, "rows": rows})
+        return cls(**{**values, "test_set": test_set, "store": store, "rows": rows})
 
 
 RowsBySection = Mapping[Outline, Row | RowOutline]
