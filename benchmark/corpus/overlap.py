@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from benchmark.corpus.types import Sentence, Unit
 
 _Positions = NDArray[np.intp]
 _Codes = NDArray[np.uint32]
+_Hashes = NDArray[np.uint64]
 
 # A character of Chinese or Yi says about as much as two or three letters.
 _WINDOWS: dict[Unit, int] = {"token": 20, "character": 8}
@@ -27,9 +27,17 @@ _CODES_AT_ONCE = 1 << 15  # So that the passes over them stay in the processor's
 def without_overlap(
     others: Sequence[Sentence], held_out: Sequence[Sentence], unit: Unit = "token"
 ) -> list[Sentence]:
-    """The `others` that share no text with `held_out`.
+    """The `others` that share no text with `held_out`."""
+    pairs = zip(others, overlapping(others, held_out, unit), strict=True)
+    return [sentence for sentence, overlaps in pairs if not overlaps]
 
-    Case, marks, punctuation, spaces and sentence breaks are ignored. A sentence goes when
+
+def overlapping(
+    others: Sequence[Sentence], held_out: Sequence[Sentence], unit: Unit = "token"
+) -> list[bool]:
+    """For each of `others`, whether it shares text with `held_out`.
+
+    Case, marks, punctuation, spaces and sentence breaks are ignored. A sentence overlaps when
     half of it stands in the held-out text, or when it holds most of a held-out sentence.
     """
     window = _WINDOWS[unit]
@@ -43,7 +51,8 @@ def without_overlap(
     sifted = _sifted(our_codes, their_codes, half)
 
     both_halves = np.flatnonzero(sifted[:-half] & sifted[half:])
-    at, their_at = _shared_windows(our_codes, both_halves, their_codes, window)
+    their_hashes = _all_hashes(their_codes, window)
+    at, hashes = _shared_windows(our_codes, both_halves, their_hashes, window)
     covered = np.zeros(len(our_text), bool)
     for offset in range(window):
         covered[at + offset] = True
@@ -51,9 +60,10 @@ def without_overlap(
     dropped = np.bincount(owners, minlength=len(ours)) >= _COPIED_SHARE * our_lengths.clip(1)
 
     owners = np.searchsorted(our_ends, at, "right")
-    sources = np.searchsorted(their_ends, their_at, "right")
-    pairs, windows = np.unique(np.stack([owners, sources]), axis=1, return_counts=True)
-    dropped[pairs[0, windows + window - 1 >= _CONTAINED_SHARE * their_lengths[pairs[1]]]] = True
+    still_kept = ~dropped[owners]
+    needed = (np.ceil(_CONTAINED_SHARE * their_lengths).astype(int) - window + 1).clip(1)
+    wanted = _sentences_within_reach(their_hashes, their_ends, needed, hashes[still_kept])
+    dropped[_containing(wanted, owners[still_kept], hashes[still_kept])] = True
 
     # Sentences shorter than a window, on either side.
     for index in np.flatnonzero(our_lengths < window):
@@ -65,10 +75,11 @@ def without_overlap(
         for text, sentence in zip(theirs, held_out, strict=True)
         if half <= len(text) < window and len(sentence) >= _FEWEST_WORDS_CONTAINED
     }
-    at, _ = _shared_windows(our_codes, np.flatnonzero(sifted), _codes("".join(short)), half)
+    short_hashes = _all_hashes(_codes("".join(short)), half)
+    at, _ = _shared_windows(our_codes, np.flatnonzero(sifted), short_hashes, half)
     starts = list(_occurrences(short, our_text, at, half))
     dropped[np.searchsorted(our_ends, starts, "right")] = True
-    return list(compress(others, ~dropped))
+    return list(map(bool, dropped.tolist()))
 
 
 def _codes(text: str) -> _Codes:
@@ -95,20 +106,60 @@ def _rough_hashes(codes: _Codes, length: int) -> _Codes:
 
 
 def _shared_windows(
-    ours: _Codes, candidates: _Positions, theirs: _Codes, window: int
-) -> tuple[_Positions, _Positions]:
-    """The candidates where a window that both texts hold starts, and its first start in theirs."""
-    their_hashes = _hashes(theirs, np.arange(len(theirs) - window + 1), window)
-    known, first_at = np.unique(their_hashes, return_index=True)
-    if not len(known):
-        return candidates[:0], first_at
-    our_hashes = _hashes(ours, candidates, window)
-    nearest = np.searchsorted(known, our_hashes).clip(max=len(known) - 1)
-    equal = known[nearest] == our_hashes
-    return candidates[equal], first_at[nearest[equal]]
+    ours: _Codes, candidates: _Positions, their_hashes: _Hashes, window: int
+) -> tuple[_Positions, _Hashes]:
+    """The candidates where a window that both texts hold starts, and the hashes of those."""
+    hashes = _hashes(ours, candidates, window)
+    is_shared = _is_among(hashes, their_hashes)
+    return candidates[is_shared], hashes[is_shared]
 
 
-def _hashes(codes: _Codes, starts: _Positions, length: int) -> NDArray[np.uint64]:
+def _is_among(hashes: _Hashes, others: _Hashes) -> NDArray[np.bool_]:
+    if not len(others):
+        return np.zeros(len(hashes), bool)
+    known = np.sort(others)
+    return np.asarray(known.take(np.searchsorted(known, hashes), mode="clip") == hashes)
+
+
+def _sentences_within_reach(
+    their_hashes: _Hashes, ends: _Positions, needed: _Positions, our_hashes: _Hashes
+) -> list[tuple[list[int], int]]:
+    """The held-out sentences with enough windows in our text: those windows, and how many do."""
+    shared = np.flatnonzero(_is_among(their_hashes, our_hashes))
+    edges = np.searchsorted(shared, [0, *ends])
+    return [
+        (their_hashes[shared[edges[index] : edges[index + 1]]].tolist(), int(needed[index]))
+        for index in np.flatnonzero(np.diff(edges) >= needed)
+    ]
+
+
+def _containing(
+    wanted: Sequence[tuple[list[int], int]], owners: _Positions, hashes: _Hashes
+) -> list[int]:
+    """Our sentences that hold enough windows of one `wanted`. `owners` says whose each hash is."""
+    holders: dict[int, set[int]] = {window: set() for windows, _ in wanted for window in windows}
+    matters = _is_among(hashes, np.array(list(holders), np.uint64))
+    held_by = defaultdict(list)
+    for owner, window in zip(owners[matters].tolist(), hashes[matters].tolist(), strict=True):
+        holders[window].add(owner)
+        held_by[owner].append(window)
+    found = []
+    for windows, needed in wanted:
+        rarest_first = sorted(map(holders.__getitem__, windows), key=len)
+        # Whoever holds enough holds one of these, so a formula that all repeat brings in nobody.
+        for owner in set().union(*rarest_first[: len(windows) - needed + 1]):
+            if sum(owner in holding for holding in rarest_first) >= needed:
+                found.append(owner)
+                for window in held_by[owner]:  # It need not be found again.
+                    holders[window].discard(owner)
+    return found
+
+
+def _all_hashes(codes: _Codes, length: int) -> _Hashes:
+    return _hashes(codes, np.arange(len(codes) - length + 1), length)
+
+
+def _hashes(codes: _Codes, starts: _Positions, length: int) -> _Hashes:
     hashes = np.zeros(len(starts), np.uint64)
     for offset in range(length):
         hashes += codes[offset:].take(starts)
@@ -119,13 +170,11 @@ def _hashes(codes: _Codes, starts: _Positions, length: int) -> NDArray[np.uint64
 def _occurrences(
     wanted: set[str], text: str, candidates: _Positions, shortest: int
 ) -> Iterator[int]:
-    """The candidates where one of `wanted` starts. The occurrences of each do not overlap."""
+    """The candidates where one of `wanted` starts."""
     by_beginning = defaultdict(list)
     for one in wanted:
         by_beginning[one[:shortest]].append(one)
-    free_from = dict.fromkeys(wanted, 0)
+    beginning_alike = {beginning: tuple(texts) for beginning, texts in by_beginning.items()}
     for start in candidates.tolist():
-        for one in by_beginning.get(text[start : start + shortest], ()):
-            if start >= free_from[one] and text.startswith(one, start):
-                free_from[one] = start + len(one)
-                yield start
+        if text.startswith(beginning_alike.get(text[start : start + shortest], ()), start):
+            yield start
