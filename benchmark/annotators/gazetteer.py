@@ -1,6 +1,6 @@
 """The user's own name lists, as hints."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -13,6 +13,7 @@ from benchmark.annotators.protocol import Annotator, Material, Request
 from benchmark.corpus.download import file_sha256
 from benchmark.corpus.name_lists import ListedNames, read_names
 from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.text.phrases import count_phrases
 from benchmark.corpus.types import Sentence, Unit, log_notes
 from benchmark.problems import BenchError, log, printable
 
@@ -40,15 +41,7 @@ def _occurring(names: Sequence[Name], sentences: Sequence[Sentence]) -> int:
     texts = [*(tokens for tokens, _ in names), *(sentence.tokens for sentence in sentences)]
     plain = plain_forms(chain.from_iterable(texts))
     texts = [tuple(map(plain.__getitem__, tokens)) for tokens in texts]
-    lengths = defaultdict(set)
-    for name in texts[: len(names)]:
-        lengths[name[0]].add(len(name))
-    found = {
-        words[start : start + length]
-        for words in texts[len(names) :]
-        for start, word in enumerate(words)
-        for length in lengths.get(word, ())
-    }
+    found = count_phrases(texts[: len(names)], texts[len(names) :])
     return sum(name in found for name in texts[: len(names)])
 
 

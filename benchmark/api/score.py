@@ -1,19 +1,17 @@
 """`score`."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from benchmark.api.report import Report
-from benchmark.corpus.predictions.for_score import read_sides
+from benchmark.corpus.predictions.for_score import read_sides, with_types_alike
 from benchmark.corpus.reading.schema import option
 from benchmark.corpus.reading.sentences import spans_of
 from benchmark.corpus.schemes import encode
-from benchmark.corpus.type_names import map_types, respelling_notes, usual_spellings
-from benchmark.corpus.types import Corpus, Sentence, log_notes
+from benchmark.corpus.types import Corpus, log_notes
 from benchmark.evaluation.scores import Score, counted, evaluate
 from benchmark.options import Options, ReadingOptions, Strict
 from benchmark.parameters import Option, command
@@ -66,14 +64,6 @@ def _path_or_object(given: object) -> object:
     return given
 
 
-def _mapped(sentences: Sequence[Sentence], type_map: Mapping[str, str]) -> Sequence[Sentence]:
-    return map_types(sentences, type_map) if type_map else sentences
-
-
-def _type_counts(sentences: Sequence[Sentence]) -> Counter[str]:
-    return Counter([span.type for spans in spans_of(sentences) for span in spans])
-
-
 @command
 def score(
     gold: Annotated[Scorable, Option("The gold file.", positional=True)],
@@ -102,13 +92,12 @@ def score(
     has_file = isinstance(first, Path) or isinstance(second, Path)
     if not has_file and (ignored := [name for name in _FOR_FILES if given[name]]):
         raise BenchError(f"{ignored[0]}= says how to read a file, and neither side is one.")
-    aligned, columns = read_sides(first, second, given.reading, accept_other_text)
-    sides = [_mapped(side, given.type_map) for side in (aligned.gold, aligned.predicted)]
-    strays = usual_spellings(_type_counts(sides[0]), _type_counts(sides[1]))
+    aligned, columns = read_sides(first, second, given.reading, accept_other_text, given.type_map)
+    aligned = with_types_alike(aligned, given.type_map)
     if scored := columns and option("columns", columns):
         log.info("Scored as with %s", scored)
-    log_notes([*aligned.notes, *respelling_notes(strays)])
-    expected, found = (spans_of(_mapped(side, strays)) for side in sides)
+    log_notes(aligned.notes)
+    expected, found = spans_of(aligned.gold), spans_of(aligned.predicted)
     evaluation = evaluate(expected, found, strict=strict)
     if not evaluation.total.gold:
         raise BenchError(
@@ -122,7 +111,10 @@ def score(
 
         # seqeval misreads other schemes by default, so it gets BIO.
         tags = (
-            [encode(row, len(s)) for row, s in zip(counted(spans, strict), sides[0], strict=True)]
+            [
+                encode(row, len(s))
+                for row, s in zip(counted(spans, strict), aligned.gold, strict=True)
+            ]
             for spans in (expected, found)
         )
         report = classification_report(*tags, digits=4, zero_division=0)

@@ -35,6 +35,8 @@ class Audit:
     """Test sentences that stand in train, whatever their case, marks and punctuation."""
     test_identical_to_train: int
     """Those of them whose very tokens stand in train."""
+    dev_in_train: int
+    """The same count as `test_in_train`, for dev."""
     hash: str
     unit: Unit
     has_pos: bool
@@ -55,21 +57,24 @@ def audit(corpus: Corpus) -> Audit:
     sentences = list(chain.from_iterable(corpus.splits.values()))
     words = Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
     splits = {name: _count(split) for name, split in corpus.splits.items()}
-    leaked = repeated(test, train)
+    leaked = {name: repeated(corpus.splits.get(name, ()), train) for name in ("test", "dev")}
     in_train = {sentence.tokens for sentence in train}
     conflicts = list(_conflicts(corpus))
     notes = [*corpus.notes, *conflicts[:_LISTED_CONFLICTS]]
     if rest := conflicts[_LISTED_CONFLICTS:]:
         notes.append(Note(rest[0].kind, rest[0].place, "more such sentences", len(rest)))
-    if leaked:
-        place = _place(corpus, "test", leaked[0], test[leaked[0]])
-        notes.append(Note("test-in-train", place, "test sentences stand in train", len(leaked)))
+    for name, found in leaked.items():
+        if found:
+            place = _place(corpus, name, found[0], corpus.splits[name][found[0]])
+            message = f"{name} sentences stand in train"
+            notes.append(Note(f"{name}-in-train", place, message, len(found)))
     lettered = {word: n for word, n in words.items() if any(map(str.isalpha, word))}
     marked = sum(n for word, n in lettered.items() if strip_marks(word) != word)
     return Audit(
         splits=splits,
-        test_in_train=len(leaked),
-        test_identical_to_train=sum(test[index].tokens in in_train for index in leaked),
+        test_in_train=len(leaked["test"]),
+        test_identical_to_train=sum(test[index].tokens in in_train for index in leaked["test"]),
+        dev_in_train=len(leaked["dev"]),
         hash=corpus.hash,
         unit=corpus.unit,
         has_pos=corpus.has_pos,

@@ -7,8 +7,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from benchmark.corpus.corpora import read_loaded
+from benchmark.corpus.corpora import read_corpus, read_loaded
 from benchmark.corpus.dataset import Dataset
+from benchmark.corpus.reading.objects import check_sentences, check_values
 from benchmark.corpus.reading.schema import DEFAULTS, ReadOptions
 from benchmark.corpus.text.recutting import split_characters
 from benchmark.corpus.text.tokens import nfc
@@ -49,16 +50,34 @@ class Source:
     def read(self) -> Corpus:
         """The corpus, read anew. `corpus` keeps it."""
         corpus = read_checked(self.dataset, self.name, self.reading)
+        if self.dataset.load and not isinstance(self.dataset.load, OwnFiles):
+            corpus = self._as_if_read(corpus)
         strays = respellings(chain.from_iterable(corpus.splits.values()))
         renamed = {old: self.type_map.get(new, new) for old, new in strays.items()} | self.type_map
         splits = {name: map_types(split, renamed) for name, split in corpus.splits.items()}
         corpus = replace(corpus, notes=(*corpus.notes, *respelling_notes(strays)))
-        if not corpus.files:  # A plug-in's own sentences have been through no reader.
-            splits = {name: tuple(map(_in_nfc, split)) for name, split in splits.items()}
         if (self.reading.unit or self.dataset.unit) == "character" != corpus.unit:
             characters = {name: split_characters(split) for name, split in splits.items()}
             return replace(corpus, splits=characters, unit="character")
         return replace(corpus, splits=splits)
+
+    def _as_if_read(self, corpus: Corpus) -> Corpus:
+        """Python objects have been through no reader, or may have been changed since."""
+        for name, split in corpus.splits.items():
+            check_sentences(split, f"{self.name}, {name}", self.type_map)
+        splits = {name: tuple(map(_in_nfc, split)) for name, split in corpus.splits.items()}
+        return replace(corpus, splits=splits)
+
+
+@dataclass(frozen=True)
+class OwnFiles:
+    """A dataset's `load` for the user's files, which the readers check."""
+
+    path: str
+    reading: ReadOptions
+
+    def __call__(self) -> Corpus:
+        return read_corpus(self.path, self.reading)
 
 
 def read_checked(dataset: Dataset, name: str, reading: ReadOptions) -> Corpus:
@@ -102,7 +121,10 @@ def _as_in_memory(corpus: Corpus) -> InMemory:
     splits = {name: tuple(split) for name, split in corpus.splits.items()}
     if not all(isinstance(sentence, Sentence) for split in splits.values() for sentence in split):
         raise BenchError("The splits of a Corpus must hold benchmark.Sentence objects.")
-    # Without its files it is checked anew, since the user may have changed it.
+    for split, sentences in splits.items():
+        for index, sentence in enumerate(sentences):
+            check_values(sentence, f"{split}[{index}]")  # Or it could not be hashed.
+    # The user may have changed it since it was read from its files.
     corpus = replace(corpus, splits=splits, files={})
     name = InMemory(f"corpus-{corpus.hash[:8]}")
     name.corpus = corpus

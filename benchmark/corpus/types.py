@@ -144,9 +144,16 @@ class Corpus:
 
     @cached_property
     def hash(self) -> str:
-        """Covers tokens, spans and POS, so it does not depend on the file format."""
+        """Covers tokens, spans and POS, so it does not depend on the file format.
+
+        It also covers `hash_extras`, which only a corpus made in Python can have.
+        """
         by_split = {
-            name: [hash_sentences(sentences), [s.pos for s in sentences if s.pos]]
+            name: [
+                hash_sentences(sentences),
+                [s.pos for s in sentences if s.pos],
+                *hash_extras(sentences),
+            ]
             for name, sentences in self.splits.items()
         }
         return digest([self.unit, by_split])
@@ -169,6 +176,22 @@ def digest(value: object) -> str:
 def hash_sentences(sentences: Iterable[Sentence]) -> str:
     """The identity of a test set: its tokens and gold spans."""
     return digest([(s.tokens, [(e.start, e.end, e.type) for e in s.spans]) for s in sentences])
+
+
+def hash_extras(sentences: Iterable[Sentence]) -> list[str]:
+    """A hash for each sentence with more than tokens and POS for a model to see, such as hints."""
+    return [
+        digest([number, dict(s.hints), s.unmarked_pos, [_as_json(own) for own in s.vectors]])
+        for number, s in enumerate(sentences)
+        if s.hints or s.vectors or s.unmarked_pos
+    ]
+
+
+def _as_json(vectors: Vectors) -> object:
+    import numpy as np  # Most commands meet no vectors, and so need not wait for this.
+
+    values = np.asarray(vectors.values, np.float64)
+    return vectors.name, vectors.labels, values.shape, hashlib.sha256(values.tobytes()).hexdigest()
 
 
 def entity_types(sentences: Iterable[Sentence]) -> list[str]:

@@ -1,21 +1,27 @@
 """Outside systems' predictions, stored as records without a fit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 from benchmark.corpus import splitting
 from benchmark.corpus.download import fetch
 from benchmark.corpus.predictions.for_import import read_predictions
+from benchmark.corpus.reading.roles import UnfitColumns, names_prediction, of_gold
 from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
-from benchmark.corpus.types import Sentence, digest, log_notes
+from benchmark.corpus.types import Corpus, Sentence, digest, hash_sentences, log_notes
+from benchmark.corpus.writers import json_line
 from benchmark.experiments.planning.description import about
 from benchmark.experiments.preparation.target import Target, sentence_ids
 from benchmark.experiments.scoring import score_run
-from benchmark.options import command_line
+from benchmark.options import Datasets, Options, command_line
 from benchmark.problems import BenchError, log, printable
+from benchmark.registry.datasets import find_source
 from benchmark.store.files import locked
 from benchmark.store.records import Predictions, Record, Spec, WholeRun, library_versions
 from benchmark.store.results import Store
@@ -33,6 +39,52 @@ class Submission:
     fraction: float = 1.0
     uses: Sequence[str] = ()
     columns: str | None = None
+
+
+def prediction_files(given: Any, scratch: Path) -> list[Path]:
+    """Lists of tags become files, and so pass the same checks."""
+    items: list[Any] = [given] if isinstance(given, str | Path) else list(given)
+    if all(isinstance(item, str | Path) for item in items):
+        return list(map(Path, items))
+    is_one_seed = any(isinstance(tag, str | Integral) for item in items for tag in item)
+    paths = []
+    for seed, sentences in enumerate([items] if is_one_seed else items):
+        rows = (json_line({"pred_tags": list(map(str, tags))}) for tags in sentences)
+        paths.append(scratch / f"seed-{seed}.jsonl")
+        paths[-1].write_text("".join(rows), "utf-8")
+    return paths
+
+
+def gold_target(dataset: Datasets, options: Options) -> Target:
+    """The dataset that predictions are scored on.
+
+    Where `--columns` names a prediction, the rest of it describes the user's gold files too, if it
+    fits them, as in `bench score`.
+    """
+
+    def read_with(columns: str | None) -> Target:
+        given = options.but(columns=columns)
+        return Target(find_source(dataset, given), given)
+
+    if not names_prediction(options["columns"]):
+        return read_with(options["columns"])
+    plain, gold_columns = read_with(None), of_gold(options["columns"])
+    if not gold_columns or plain.source.dataset.files:
+        return plain
+    described = read_with(gold_columns)
+    try:
+        gold = described.source.corpus
+    except UnfitColumns:
+        return plain
+    with suppress(BenchError):  # Without the columns, the files may be refused.
+        # `--columns` makes a table of its own, which the same sentences and entities do not need.
+        if _entities(plain.source.corpus) == _entities(gold):
+            return plain
+    return described
+
+
+def _entities(corpus: Corpus) -> dict[str, str]:
+    return {split: hash_sentences(sentences) for split, sentences in corpus.splits.items()}
 
 
 def import_submission(target: Target, submission: Submission, store: Store) -> list[Record]:

@@ -9,10 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from benchmark.corpus.corpora import read_corpus
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
 from benchmark.corpus.reading.schema import ReadOptions
-from benchmark.corpus.source import FoundCorpus, InMemory, Source, read_checked
+from benchmark.corpus.source import FoundCorpus, InMemory, OwnFiles, Source, read_checked
 from benchmark.corpus.types import Corpus
 from benchmark.options import Datasets, Options, dataset_names
 from benchmark.parameters import Names
@@ -86,7 +85,7 @@ def _named(name: str, reading: ReadOptions) -> list[Source]:
         return [Source(printable(name), name, _from_plugin(name, reading))]
     if family == "hf" or os.path.exists(os.path.expanduser(name)):
         shown = name if family == "hf" else _shown(name)
-        load = partial(read_corpus, os.path.expanduser(name), reading)
+        load = OwnFiles(os.path.expanduser(name), reading)
         return [Source(printable(shown), shown, Dataset(load=load))]
     if os.sep in name or Path(name).suffix:
         raise BenchError(f"There is no file or folder '{name}'.")
@@ -125,7 +124,7 @@ def _own_copy(source: Source, folder: str, reading: ReadOptions) -> Source:
     public = source.dataset
     dataset = Dataset(
         language=public.language,
-        load=partial(read_corpus, folder, replace(reading, unit=reading.unit or public.unit)),
+        load=OwnFiles(folder, replace(reading, unit=reading.unit or public.unit)),
         type_map=public.type_map,
         remark="Your own files, not a public corpus.",
     )

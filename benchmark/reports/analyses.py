@@ -24,10 +24,12 @@ def audit_blocks(name: str, audit: Audit, remark: str) -> list[Block]:
     for split, size in audit.splits.items():
         numbers = [size.sentences, size.tokens, *(size.entities.get(kind, 0) for kind in types)]
         counts.append([split, *(f"{number:,}" for number in numbers)])
+    has_dev = "dev" in audit.splits
     facts = [
         ["Unit", audit.unit],
         ["POS in the files", "yes" if audit.has_pos else "no"],
         ["Test sentences that are in train", str(audit.test_in_train)],
+        *([["Dev sentences that are in train", str(audit.dev_in_train)]] if has_dev else []),
         ["Test entities unseen in train (%)", percent(audit.unseen_entity_rate, 1)],
         ["Repeated sentences", str(audit.duplicates)],
         ["Repeats with conflicting labels", str(audit.conflicting_duplicates)],

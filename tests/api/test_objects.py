@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import benchmark
-from benchmark import BenchError, Context, Corpus
+from benchmark import BenchError, Context, Corpus, Sentence, Span
 from benchmark.corpus.schemes import encode
 from support import bench, made_up, write
 
@@ -112,3 +112,34 @@ def test_lists_of_tags_are_imported_as_one_seed_or_several(corpus):
         assert [run.f1 for run in runs] == expected
     with pytest.raises(BenchError, match="24"):
         benchmark.import_predictions(gold[:-1], dataset=corpus, name="mine")
+
+
+@pytest.mark.parametrize(
+    ("broken", "problem"),
+    [
+        (Sentence(("Adé", "lọ"), (Span(1, 2, "O"),)), "type 'O', which means no entity"),
+        (Sentence(("Adé", "lọ"), (Span(0, 1, "B-PER"),)), "no prefix"),
+        (Sentence(("Adé", 7)), "must be strings"),
+        (Sentence(("a",) * 10_001), "limit of 10,000 tokens"),
+        (Sentence(("Adé", "lọ"), hints={"shape": ("Xx",)}), "2 tokens have 1 hints"),
+    ],
+)
+def test_objects_are_checked_as_files_are(here, broken, problem):
+    test = [*SPLITS["test"], broken]
+    with pytest.raises(BenchError, match=problem):
+        benchmark.run(SPLITS | {"test": test}, "lookup")
+    with pytest.raises(BenchError, match=problem):
+        benchmark.score(test, test)
+
+
+def test_a_corpus_with_other_hints_is_not_answered_from_the_store(here):
+    def run_with(hint):
+        splits = {
+            name: [replace(s, hints={"mine": tuple(hint(s))}) for s in split]
+            for name, split in SPLITS.items()
+        }
+        return benchmark.run(splits, seeds=1).runs[0]
+
+    run_with(lambda s: encode(s.spans, len(s)))
+    assert not run_with(lambda s: ["x"] * len(s)).cached
+    assert run_with(lambda s: ["x"] * len(s)).cached

@@ -104,3 +104,11 @@ def test_real_corpora_have_no_typos(name, mirror):
     found = benchmark.check(name)
     assert "type-typo" not in {note.kind for note in found.notes}
     assert sum(row["sentences"] for row in found.rows) > 200
+
+
+def test_dev_sentences_in_train_are_counted_too(write):
+    write("c/train.txt", "Adé B-PER\nlọ O\n")
+    write("c/dev.txt", "Òjó B-PER\ndé O\n\nADE B-PER\nlo O\n")
+    found = benchmark.check(write("c/test.txt", "Èkó B-LOC\ntóbi O\n").parent)
+    assert (found.dev_in_train, found.test_in_train) == (1, 0)
+    assert "dev.txt:4: dev sentences stand in train" in str(found).replace("\n", "")

@@ -154,3 +154,29 @@ def test_the_board_waits_for_an_import(corpus, here, monkeypatch):
         monkeypatch.setattr(os, "fsync", asking_for_the_board)
         benchmark.import_predictions([test] * 3, dataset=corpus, name="a")
     assert {board.result().rows[0]["f1"] for board in boards} <= {0, 1}
+
+
+def test_columns_choose_gold_too_where_one_file_holds_both(here):
+    rows = "1\tAdé{n}\tB-PER\tB-PER\n2\tlọ\tO\tO\n3\tÈkó\tO\tB-LOC\n\n"
+    (here / "both").mkdir()
+    for split, numbers in (("train", range(5)), ("test", range(5, 10))):
+        text = "".join(rows.format(n=n) for n in numbers)
+        (here / "both" / f"{split}.tsv").write_text(text, "utf-8")
+    given = {"dataset": "both", "name": "mine"}
+    file, columns = "both/test.tsv", "token=2,tag=4,pred=3"
+    (run,) = benchmark.import_predictions(file, columns=columns, **given).runs
+    # Column 3 has one of each two entities of column 4, and no other: P is 1, and R a half.
+    assert run.f1 == benchmark.score(file, columns=columns).f1 == pytest.approx(2 / 3)
+    with pytest.raises(BenchError, match="columns 3 and 4 all hold tags"):
+        benchmark.import_predictions(file, columns="pred=3", **given)
+
+
+@pytest.mark.parametrize("columns", ["token,tag,pred", "token=1,tag=2,pred=3"])
+def test_columns_of_the_predictions_alone_leave_the_table_as_it_is(corpus, here, columns):
+    lines = (here / corpus / "test.txt").read_text("utf-8").split("\n")
+    text = "\n".join(line and f"{line}\t{line.split()[-1]}" for line in lines)
+    (here / "mine.txt").write_text(text, "utf-8")
+    given = {"dataset": corpus, "name": "mine", "columns": columns}
+    assert benchmark.import_predictions("mine.txt", **given).runs[0].f1 == 1
+    benchmark.run(corpus, "lookup")
+    assert benchmark.compare("mine", "lookup", corpus).f1[0] == 1

@@ -238,7 +238,7 @@ def _survey_columns(cells: Cells, options: ReadOptions, wanted: WantedTags) -> S
     named = roles_by_name(cells.header).keys()
     is_told = named & {"tag", "pred"} or any(says("gold", name) for name in cells.header)
     if wanted == "gold" and len(found.clear) > 1 and not is_told:
-        found = replace(found, clear=_main_layers(cells, schema, found.clear))
+        found = replace(found, clear=_with_entities(cells, found.clear))
     return replace(found, guesses_pos=not stated and not named)
 
 
@@ -257,10 +257,8 @@ def _with_token_and_breaks(cells: Cells, schema: Schema) -> Schema:
     return _with_documents(replace(schema, token=token, id=identifier, breaks=breaks))
 
 
-def _main_layers(cells: Cells, schema: Schema, layers: list[Field]) -> list[Field]:
-    # Universal NER and GermEval number their tokens, and put other layers after the main one.
-    if schema.id and len(schema.fields) < CONLLU_WIDTH:
-        return layers[:1]
+def _with_entities(cells: Cells, layers: list[Field]) -> list[Field]:
+    """A column of O alone, as for nested entities in a corpus that has none, is no rival."""
     rows = cells.data.values()
     return [f for f in layers if any(r[f.index] != "O" for r in rows if f.index < len(r))] or layers
 

@@ -1,6 +1,7 @@
 """Gold and predicted sentences for `bench score`, from files or from Python objects."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
@@ -14,6 +15,7 @@ from benchmark.corpus.predictions.choice import pair_schema, read_prediction
 from benchmark.corpus.predictions.lineup import Aligned, OtherText, line_up
 from benchmark.corpus.reading.columns import Distinct, TokenColumn
 from benchmark.corpus.reading.files import quoted
+from benchmark.corpus.reading.objects import check_sentences
 from benchmark.corpus.reading.records import UNKNOWN_TOKEN
 from benchmark.corpus.reading.roles import of_gold
 from benchmark.corpus.reading.schema import ReadOptions
@@ -22,9 +24,11 @@ from benchmark.corpus.reading.sentences import (
     gc_paused,
     have_same_tokens,
     refuse_lone_tokens,
+    spans_of,
 )
 from benchmark.corpus.reading.tags import decode_column
 from benchmark.corpus.text.recutting import guess_unit
+from benchmark.corpus.type_names import map_types, respelling_notes, usual_spellings
 from benchmark.corpus.types import Corpus, Note, Place, Sentence, Span, Unit
 from benchmark.problems import BenchError
 
@@ -47,7 +51,11 @@ class Side:
 
 @gc_paused()
 def read_sides(
-    gold: object, predictions: object, options: ReadOptions, accept_other_text: bool = False
+    gold: object,
+    predictions: object,
+    options: ReadOptions,
+    accept_other_text: bool = False,
+    type_map: Mapping[str, str] | None = None,
 ) -> tuple[Aligned, str]:
     """Gold and predicted sentences, and the `--columns` that chooses the field that is scored.
 
@@ -62,7 +70,7 @@ def read_sides(
     if isinstance(gold, Path):
         ours = _read_gold(gold, replace(options, columns=gold_columns))
     else:
-        ours = _side_in_memory(gold, "gold", options.labels)
+        ours = _side_in_memory(gold, "gold", options.labels, type_map or {})
 
     def pair(theirs: Side) -> Aligned:
         aligned = _lined_up(ours, theirs, options.unit, accept_other_text)
@@ -70,13 +78,31 @@ def read_sides(
 
     try:
         if not isinstance(predictions, Path):
-            return pair(_side_in_memory(predictions, "predictions", options.labels, ours)), ""
+            return pair(
+                _side_in_memory(predictions, "predictions", options.labels, type_map or {}, ours)
+            ), ""
         file = open_file(predictions, options, "predicted")
         return read_prediction(
             file.survey, lambda schema: pair(_side(file.read(schema, ours.is_iob1))), gold_columns
         )
     except OtherText as error:
         raise BenchError(f"{error} If so, score them with --accept-other-text.") from None
+
+
+def with_types_alike(aligned: Aligned, type_map: Mapping[str, str]) -> Aligned:
+    """Both sides with their types renamed, and each type in gold's commonest spelling."""
+    gold, predicted = (_mapped(side, type_map) for side in (aligned.gold, aligned.predicted))
+    strays = usual_spellings(_type_counts(gold), _type_counts(predicted))
+    notes = [*aligned.notes, *respelling_notes(strays)]
+    return Aligned(_mapped(gold, strays), _mapped(predicted, strays), notes)
+
+
+def _mapped(sentences: Sequence[Sentence], type_map: Mapping[str, str]) -> Sequence[Sentence]:
+    return map_types(sentences, type_map) if type_map else sentences
+
+
+def _type_counts(sentences: Sequence[Sentence]) -> Counter[str]:
+    return Counter([span.type for spans in spans_of(sentences) for span in spans])
 
 
 def _read_gold(path: Path, options: ReadOptions) -> Side:
@@ -120,7 +146,13 @@ def _check_breaks(gold: CheckedFile) -> None:
         refuse_lone_tokens(gold)
 
 
-def _side_in_memory(given: object, name: str, labels: str | None, gold: Side | None = None) -> Side:
+def _side_in_memory(
+    given: object,
+    name: str,
+    labels: str | None,
+    type_map: Mapping[str, str],
+    gold: Side | None = None,
+) -> Side:
     """A corpus, sentences or lists of tags. Predictions, which have `gold`, may be spans too."""
     if isinstance(given, Corpus):
         if len(given.splits) != 1:
@@ -132,10 +164,13 @@ def _side_in_memory(given: object, name: str, labels: str | None, gold: Side | N
     if not (items := _listed(given, name)):
         raise BenchError(f"{name} holds no sentences.")
     if all(isinstance(item, Sentence) for item in items):
+        check_sentences(items, name, type_map)
         return Side(name, [replace(s, line=number) for number, s in enumerate(items, 1)])
     rows = [_listed(item, f"{name}[{index}]") for index, item in enumerate(items)]
     if gold and all(isinstance(item, Span) for row in rows for item in row):
-        return Side(name, _of_spans(rows, name, gold), has_tokens=False)
+        sentences = _of_spans(rows, name, gold)
+        check_sentences(sentences, name, type_map)
+        return Side(name, sentences, has_tokens=False)
     return _of_tags(rows, name, labels, allow_iob1=not gold or gold.is_iob1)
 
 

@@ -47,6 +47,10 @@ _HINTS: dict[Hint, str] = {
 }
 
 
+class UnfitColumns(BenchError):
+    """`--columns` names columns that a file lacks."""
+
+
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """`Sentence #`, `ner_tags` and `CONLL:NER` become `sentence`, `nertags` and `ner`."""
@@ -105,6 +109,11 @@ def _chooses_prediction(item: str) -> bool:
     return "=" in item and says("predicted", item.partition("=")[0])
 
 
+def names_prediction(columns: str | None) -> bool:
+    """Whether `--columns` says where a prediction stands."""
+    return any(says("predicted", item.partition("=")[0]) for item in _items(columns or ""))
+
+
 def of_gold(columns: str | None) -> str | None:
     """The part of `--columns` that describes the gold file, where predictions have their own."""
     items = _items(columns or "")
@@ -136,7 +145,7 @@ def stated_roles(
         roles = {}
     if roles is None:
         found = ", ".join(header) or f"{width} columns"
-        raise BenchError(f"{place}: --columns {columns} does not fit {found}.")
+        raise UnfitColumns(f"{place}: --columns {columns} does not fit {found}.")
     return roles
 
 

@@ -244,6 +244,13 @@ def _in_one_spelling(column: TokenColumn, notes: list[Note]) -> TokenColumn:
     return column.changed(changed)
 
 
+def type_problem(kind: str) -> str | None:
+    """Why no file could give an entity this type, to follow "the type ... "."""
+    if not kind.isprintable():
+        return "holds an invisible character"
+    return next((why for pattern, why in _NOT_TYPES.items() if re.search(pattern, kind)), None)
+
+
 def _check_types(column: TokenColumn, tags: dict[str, str]) -> None:
     types = {value: tag[2:] for value, tag in tags.items() if tag != OUTSIDE}
     hidden = {value for value, kind in types.items() if not kind.isprintable()}

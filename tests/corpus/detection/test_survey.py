@@ -50,6 +50,7 @@ def test_the_schema_is_said_as_options_that_read_the_same(name, write, pasted):
     ("name", "content"),
     [
         ("a.txt", "Adé N B-PER B-X\nlọ V O O\n"),
+        ("numbered.tsv", "1\tAdé\tN\tB-PER\tB-X\n2\tlọ\tV\tO\tO\n"),
         ("a.csv", "word,pos,ner,label\nAdé,N,B-PER,B-X\nlọ,V,O,O\n"),
         ("a.jsonl", [{"tokens": ["Adé"], "pos": ["N"], "coarse": ["B-PER"], "fine": ["B-X"]}]),
     ],

@@ -46,7 +46,7 @@ WITHOUT_POS = {
     "aligned-tabs.txt": lay_out("{w}\t{t}").replace("lọ\t", "lọ\t\t"),
     "lemma.txt": lay_out("{w} {w} {t}"),
     "chunks.txt": lay_out("{w} B-NP {t}"),
-    "nested-layer.tsv": lay_out("{i}\t{w}\t{t}\tB-OTH"),
+    "empty-layer.tsv": lay_out("{i}\t{w}\t{t}\tO"),
     "numbered-without-blanks.tsv": lay_out("{i}\t{w}\t{t}", between=""),
     "sentence-numbers.csv": lay_out("{s},{w},{t}", between=""),
     "sentence-names.csv": lay_out("news-{s},{w},{t}", between=""),
