@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial
 from operator import itemgetter
 from typing import Any
 
-from benchmark.corpus.diacritics import TONE_MARKS, UNDER_MARKS, letters, strip_marks, strip_tones
+from benchmark.corpus.text.marks import TONE_MARKS, UNDER_MARKS, letters, strip_marks, strip_tones
 
 _YI = re.compile(r"YI SYLLABLE ([^AEIOUY]*|Y(?=[AEIOUY]))([AEIOUY]+)([TXP]?)(R?)(X?)$")
 _ETHIOPIC = re.compile(r"ETHIOPIC SYLLABLE (?:\w+ )?([^AEIOU]*)([AEIOU]*)$")

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmark.corpus.text.phrases import Phrases
 from benchmark.corpus.types import Sentence, Span
-from benchmark.models.phrases import Phrases
 from benchmark.models.protocol import Context
 
 

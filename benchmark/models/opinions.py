@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmark.corpus.diacritics import strip_marks
 from benchmark.corpus.schemes import encode
+from benchmark.corpus.text.marks import strip_marks
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.features.numbering import look_up, numbered
 from benchmark.linear_chain import kernel

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.types import Sentence
 
 

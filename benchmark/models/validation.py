@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from benchmark.corpus.formats.mentions import Mention, parse_mentions
-from benchmark.corpus.formats.offsets import Way
-from benchmark.corpus.matching import match_mentions
+from benchmark.corpus.predictions.placing import match_mentions
+from benchmark.corpus.reading.mentions import Mention, parse_mentions
+from benchmark.corpus.reading.offsets import OffsetRule
 from benchmark.corpus.schemes import OUTSIDE, decode, guess_scheme, parse_tag
-from benchmark.corpus.tokenize import join_tokens
+from benchmark.corpus.text.tokens import join_tokens
 from benchmark.corpus.types import Sentence, Span, Unit
 from benchmark.problems import BenchError
 
@@ -77,7 +77,7 @@ def _checked(
     if not mentions:
         return placed, ()
     text, offsets = join_tokens(sentence.tokens, unit)
-    placed, lost = match_mentions(sentence.tokens, text, offsets, mentions, Way(), placed)
+    placed, lost = match_mentions(sentence.tokens, text, offsets, mentions, OffsetRule(), placed)
     # As in an import, the type O says that something is no entity.
     return tuple(s for s in placed if s.type != OUTSIDE), tuple(k for k in lost if k != OUTSIDE)
 

@@ -2,7 +2,7 @@ import numpy as np
 
 import benchmark
 from benchmark import Sentence
-from benchmark.corpus.diacritics import change_diacritics
+from benchmark.corpus.text.marks import change_diacritics
 from benchmark.models.unmarked import TrainingSpellings
 from support import made_up
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from benchmark.corpus.formats.mentions import Mention
+from benchmark.corpus.reading.mentions import Mention
 from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.type_names import respellings
 from benchmark.corpus.types import Sentence, digest, entity_types

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmark.corpus.tokenize import join_tokens
+from benchmark.corpus.text.tokens import join_tokens
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.problems import BenchError, unknown
 

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from benchmark.corpus.formats.mentions import Mention, parse_mentions
+from benchmark.corpus.reading.mentions import Mention, parse_mentions
 from benchmark.problems import BenchError
 
 # Some servers put the opening mark into the prompt, so only the closing one is in the answer.

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.corpus.diacritics import strip_marks
+from benchmark.corpus.text.marks import strip_marks
 from benchmark.corpus.types import Sentence
 from benchmark.linear_chain.kernel import Floats
 from benchmark.models.protocol import Context

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from benchmark.corpus.prose import learn_abbreviations
-from benchmark.corpus.punctuation import Punctuation, learn_punctuation
-from benchmark.corpus.tokenize import Offsets, Tokenizer, is_unspaced
+from benchmark.corpus.text.prose import learn_abbreviations
+from benchmark.corpus.text.punctuation import Punctuation, learn_punctuation
+from benchmark.corpus.text.tokens import Offsets, Tokenizer, is_unspaced
 from benchmark.corpus.types import Sentence, Unit
 
 if TYPE_CHECKING:

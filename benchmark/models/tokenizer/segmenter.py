@@ -12,7 +12,7 @@ import numpy as np
 import regex
 
 from benchmark.corpus.schemes import encode
-from benchmark.corpus.tokenize import CHARACTER, UNSPACED, Offsets, is_unspaced, sentence_at
+from benchmark.corpus.text.tokens import CHARACTER, UNSPACED, Offsets, is_unspaced, sentence_at
 from benchmark.corpus.types import Sentence, Span
 from benchmark.features.groups import parse_templates
 from benchmark.linear_chain.labels import SpanLabels

@@ -18,7 +18,7 @@ from flair.embeddings import (
 from flair.embeddings.base import register_embeddings
 from torch.nn.utils.rnn import pack_sequence
 
-from benchmark.corpus.diacritics import strip_marks
+from benchmark.corpus.text.marks import strip_marks
 from benchmark.corpus.types import Sentence
 from benchmark.models.neural.flair.trainer import dictionary, flair_words
 from benchmark.models.neural.runtime import loading

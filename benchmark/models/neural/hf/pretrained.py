@@ -10,7 +10,7 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from benchmark.corpus.diacritics import strip_marks
+from benchmark.corpus.text.marks import strip_marks
 from benchmark.models.hub import warn_of_unknown
 from benchmark.models.neural.runtime import loading
 from benchmark.models.neural.training import by_length
