@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from benchmark.models.protocol import Input, ModelInfo, Settings
 
+CHAIN_VERSION = "2"
+
 _PACKAGE = "benchmark.models.neural"
 _SHARE = (0, 0.95)
 _SIZE = (1, 4096)
@@ -58,7 +60,7 @@ def _declined(settings: Settings) -> list[Input]:
 BILSTM_CRF = ModelInfo(
     f"{_PACKAGE}.chain.taggers:BiLSTMCRF",
     "A bidirectional LSTM with a CRF, over words, word parts and a character CNN",
-    version="2",
+    version=CHAIN_VERSION,
     settings=_CHAIN_SETTINGS,
     ranges=_CHAIN_RANGES,
     path_settings=("embeddings",),
@@ -75,7 +77,6 @@ IDCNN_CRF = replace(
     BILSTM_CRF,
     target=f"{_PACKAGE}.chain.taggers:IDCNNCRF",
     description="Iterated dilated convolutions with a CRF, over the same input as bilstm-crf",
-    version="3",
     settings={**_CHAIN_SETTINGS, "epochs": 12, "rate": 0.002, "batch_size": 32, "iterations": 2},
     ranges={**_CHAIN_RANGES, "iterations": (1, 16)},
 )

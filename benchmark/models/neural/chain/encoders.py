@@ -4,6 +4,8 @@ An encoder returns one or more matrices with a row per token. All are trained to
 labels, and the last one is used.
 """
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -21,8 +23,33 @@ def _normalised(rows: Tensor) -> Tensor:
     return nn.functional.layer_norm(rows, rows.shape[1:])
 
 
+class _ThreeProducts(torch.autograd.Function):
+    """A convolution as matrix products over shifted rows, which copies and pads nothing."""
+
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor, shift: int) -> Tensor:
+        before, here, after = weight[:, 0].unbind(1)
+        early, late = rows[:-shift], rows[shift:]
+        ctx.save_for_backward(before, here, after, early, rows, late)
+        ctx.shift = shift
+        result = torch.addmm(bias, rows, here.T)
+        result[shift:].addmm_(early, before.T)
+        result[:-shift].addmm_(late, after.T)
+        return result
+
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+        (before, here, after, early, rows, late), shift = ctx.saved_tensors, ctx.shift
+        outer_early, outer_late = outer[:-shift], outer[shift:]
+        by_row = outer.mm(here)
+        by_row[:-shift].addmm_(outer_late, before)
+        by_row[shift:].addmm_(outer_early, after)
+        by_tap = [outer_late.T.mm(early), outer.T.mm(rows), outer_early.T.mm(late)]
+        return by_row, torch.stack(by_tap, dim=1)[:, None], outer.sum(dim=0), None
+
+
 class RowConvolution(nn.Module):
-    """A width-3 convolution down the rows of a matrix, as three products that pad nothing."""
+    """A width-3 convolution down the rows of a matrix."""
 
     def __init__(self, inputs: int, outputs: int, dilation: int = 1) -> None:
         super().__init__()
@@ -31,13 +58,9 @@ class RowConvolution(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, rows: Tensor) -> Tensor:
-        before, here, after = self.weight[:, 0].unbind(1)
-        shift = self.dilation
-        # The order of these views is that in which gradients are added, and so fixes the rounding.
-        late, early, middle = rows[shift:], rows[:-shift], rows[:]
-        result = torch.addmm(self.bias, middle, here.T)
-        result[shift:].addmm_(early, before.T)
-        result[:-shift].addmm_(late, after.T)
+        result: Tensor = _ThreeProducts.apply(  # type: ignore[no-untyped-call]
+            rows, self.weight, self.bias, self.dilation
+        )
         return result
 
 

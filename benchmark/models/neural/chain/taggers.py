@@ -17,7 +17,7 @@ from benchmark.corpus.types import Sentence, digest, entity_types, hash_sentence
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.decoding import ChainTagger
-from benchmark.models.neural.catalogue import BILSTM_CRF, IDCNN_CRF
+from benchmark.models.neural.catalogue import CHAIN_VERSION
 from benchmark.models.neural.chain.encoders import BiLSTM, IteratedDilatedCNN
 from benchmark.models.neural.chain.fitting import NetworkSettings, train_network
 from benchmark.models.neural.chain.inputs import InputLayer, Widths
@@ -39,7 +39,6 @@ _TUNING_RATE = 0.5
 
 
 class NeuralCRF(ChainTagger):
-    version: str
     network: Network
 
     def __init__(self, **settings: Any) -> None:
@@ -133,15 +132,11 @@ class NeuralCRF(ChainTagger):
 
 
 class BiLSTMCRF(NeuralCRF):
-    version = BILSTM_CRF.version
-
     def encoder(self, inputs: int) -> ContextEncoder:
         return BiLSTM(inputs, self.settings.hidden)
 
 
 class IDCNNCRF(NeuralCRF):
-    version = IDCNN_CRF.version
-
     def encoder(self, inputs: int) -> ContextEncoder:
         return IteratedDilatedCNN(inputs, self.settings.hidden, self.settings.iterations)
 
@@ -181,7 +176,7 @@ def _training_key(
         for _, values, _ in sentence.vectors:
             numbers.update(values.tobytes())
     context, settings = model.context, asdict(replace(model.settings, embeddings=""))
-    how = [type(model).__name__, model.version, settings, context.threads, device_of(context).type]
+    how = [type(model).__name__, CHAIN_VERSION, settings, context.threads, device_of(context).type]
     words = vectors.words if vectors else []
     return digest([how, context.unit, hash_sentences(sentences), words, numbers.hexdigest()])
 
