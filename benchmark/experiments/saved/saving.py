@@ -196,7 +196,9 @@ def _packed(task: Task, record: Record, model_files: Files) -> _Packed:
         model=str(system.model.reference),
         plugin=asdict(plugin) if plugin else None,
         features=system.features,
-        settings={key: value for key, value in system.shown_settings.items() if value != HIDDEN},
+        settings={
+            key: value for key, value in system.shown_settings.items() if HIDDEN not in str(value)
+        },
         unit=preparation.unit,
         diacritics=preparation.options["diacritics"],
         types=entity_types(preparation.gate.trains[0]) if system.model.info.trains else [],
