@@ -25,7 +25,7 @@ def store_runs(dataset, system, f1, fractions=(1.0,), seeds=3, published=(), luc
             key = digest([recipe, fraction, seed])
             names = test_set, system, "made-up", None, fraction, seed, recipe, key, test_set.hash
             spec = records.Spec(*names, command, options=options, about=about)
-            share = f1 + 0.1 - 0.1 / fraction**0.4 + (0.04 if fraction == lucky else 0)
+            share = f1 + 0.1 - 0.1 / fraction**0.4 + (0.05 if fraction == lucky else 0)
             counts = {"test": _counts(key, share), "dev": _counts(key, share - 0.05)}
             size = round(TRAIN_SENTENCES * fraction)
             facts = {"train_sentences": size, "train_tokens": 20 * size, "train_seconds": 9 * f1}

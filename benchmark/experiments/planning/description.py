@@ -40,8 +40,8 @@ def describe(
     arguments = {"dataset": ",".join(datasets), **_arguments(system, preparation, fraction, seed)}
     if threads != DECLARED["threads"].default:
         arguments["threads"] = threads
-    if command and system.model.file and system.model.file.is_dir():
-        arguments["trust_code"] = not system.model.code.is_ours
+    if system.model.needs_trust:
+        arguments["trust_code"] = True
     value = _system_spec(system, preparation.options)
     in_python = not all(target.source.reference for target in targets)
     setups = [Setup(value, dataset, arguments, in_python) for dataset in datasets]

@@ -41,7 +41,7 @@ def matrices_of(outlines: Sequence[Outline]) -> Iterator[Matrix]:
     cells: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     for outline in outlines:
         for row in outline.rows.values():
-            if source := row.setup.system.options.get("train_on"):
+            if source := row.train_on:
                 system = row.setup.system.without("train_on").name
                 cells[system][source, outline.test_set.title] = row.spread.f1
     for system, found in sorted(cells.items()):

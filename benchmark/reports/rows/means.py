@@ -4,6 +4,7 @@ The board and the commands both ask here. They pass outlines, since the board ke
 runs and does not read every table again.
 """
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -33,7 +34,9 @@ _OF_THE_FILES = ("data_dir", "columns", "encoding", "sheet", "labels", "offsets"
 class RowOutline:
     """What reports across datasets need of a ranked row."""
 
-    setup: Setup
+    setup_json: str
+    """Read only for a mean, since every run loads the outlines of all rows."""
+    train_on: str | None
     stored_at: float
     fractions: Sequence[float]
     bundled: bool
@@ -44,7 +47,12 @@ class RowOutline:
     @classmethod
     def of(cls, row: Row, spread: Spread) -> "RowOutline":
         times = row.train_seconds, row.runs[0].helper_seconds
-        return cls(row.setup, row.stored_at, row.fractions, row.bundled, spread, *times)
+        setup = json.dumps(row.setup.as_json()), row.setup.system.options.get("train_on")
+        return cls(*setup, row.stored_at, row.fractions, row.bundled, spread, *times)
+
+    @property
+    def setup(self) -> Setup:
+        return Setup.from_json(json.loads(self.setup_json))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,18 +107,13 @@ class Outline:
         return replace(cls.of(section), rows=rows)
 
     def as_json(self) -> dict[str, Any]:
-        rows = {
-            name: {**vars(row), "setup": row.setup.as_json(), "spread": vars(row.spread)}
-            for name, row in self.rows.items()
-        }
+        rows = {name: {**vars(row), "spread": vars(row.spread)} for name, row in self.rows.items()}
         return {**vars(self), "test_set": vars(self.test_set), "store": None, "rows": rows}
 
     @classmethod
     def from_json(cls, values: dict[str, Any], store: Store) -> "Outline":
         rows = {
-            name: RowOutline(
-                **row | {"setup": Setup.from_json(row["setup"]), "spread": Spread(**row["spread"])}
-            )
+            name: RowOutline(**row | {"spread": Spread(**row["spread"])})
             for name, row in values["rows"].items()
         }
         test_set = TestSet(**values["test_set"])

@@ -48,6 +48,19 @@ def test_what_a_row_used_stands_beside_it(corpus, here):
         assert "name lists: PER.txt" in text
 
 
+def test_a_long_caveat_that_differs_by_dataset_is_shown_whole(here):
+    for folder, seed, name in ("a", 0, "Kofi"), ("b", 10, "Ama"):
+        test = made_up(25, seed + 1, {"PER": [name]})
+        write_splits(here / folder, train=made_up(40, seed), test=test)
+    (here / "PER.txt").write_text("Kofi\n", "utf-8")
+    results = benchmark.run("a,b", gazetteer="PER.txt", seeds=1)
+    on_a, on_b = (run.uses for run in results.runs)
+    (caveat,) = set(on_a) - set(on_b)
+    assert f"{caveat} (a)" in benchmark.table("a,b").as_dict()["caption"]
+    assert caveat in repr(results)
+    assert caveat in exported("leaderboard.csv")
+
+
 def test_test_sentences_that_are_in_train_stand_beside_the_score(here):
     """`lookup` finds the names of the four repeated sentences, and none of the strangers."""
     strangers = made_up(20, 1, {"PER": ["Kofi"]})
@@ -77,7 +90,7 @@ def test_a_caption_of_one_seed_claims_no_seeds(here):
 
 
 def test_a_lucky_last_point_forecasts_no_loss_and_the_band_has_width(here):
-    store_runs("c", "mine", 0.7, (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9), lucky=0.9)
+    store_runs("c", "mine", 0.7, [n / 20 for n in range(2, 21)], lucky=1)
     page = benchmark.leaderboard().path.read_text("utf-8")
     assert float(re.search(r"would bring (\S+) F1", page)[1]) > 0
     rows = benchmark.plot("c").rows
