@@ -7,12 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
-from benchmark.corpus.diacritics import Diacritics
-from benchmark.corpus.formats import ReadOptions
-from benchmark.corpus.formats.labels import labels_as_text
-from benchmark.corpus.formats.schema import DEFAULTS, Counting
-from benchmark.corpus.objects import InMemory, names_of
+from benchmark.corpus.reading.schema import DEFAULTS, Counting, ReadOptions
+from benchmark.corpus.reading.tags import labels_as_text
+from benchmark.corpus.source import InMemory, names_of
 from benchmark.corpus.splitting import BY_SENTENCE
+from benchmark.corpus.text.marks import Diacritics
 from benchmark.corpus.types import Corpus, Unit
 from benchmark.parameters import Names, Option, flag, parameters_of, split_names
 from benchmark.problems import BenchError, unknown
@@ -96,7 +95,7 @@ AddTrain = Annotated[
 TransferFrom = Annotated[
     Datasets | None, _datasets("Also learn from these corpora.", annotator="transfer:Transfer")
 ]
-Gazetteer = Annotated[
+NameLists = Annotated[
     Names | None,
     _annotator(
         "A list of names.",
@@ -179,7 +178,7 @@ class InputOptions(PreparationOptions, total=False):
     """All that a model gets. An annotator is listed here, by the option that switches it on."""
 
     transfer_from: TransferFrom
-    gazetteer: Gazetteer
+    gazetteer: NameLists
     unlabelled: Annotated[
         str | Path | None,
         _annotator("Raw text in the corpus's language.", "FILE", "raw_text:RawText", parse=_path),

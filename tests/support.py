@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmark.corpus.formats.schema import DEFAULTS
-from benchmark.corpus.formats.scored import read_sides
+from benchmark.corpus.predictions.for_score import read_sides
+from benchmark.corpus.reading.schema import DEFAULTS
 from benchmark.corpus.types import Sentence, Span
 from benchmark.corpus.writers import render
 
@@ -129,46 +129,6 @@ def copy_plugin(name, to=None):
         if (PLUGINS / f"{imported}.py").exists():
             copy_plugin(imported, to.with_name(f"{imported}.py"))
     return f"{os.path.relpath(to)}:{attribute or 'Tagger'}"
-
-
-SILENT = """
-class Tagger:
-    deterministic = True
-    def fit(self, train, dev, context): pass
-    def predict(self, sentences): return [[] for _ in sentences]
-"""
-"""A plug-in that finds nothing, to put other lines into."""
-
-MEMORY = """
-class Tagger:
-    deterministic = True
-    def fit(self, train, dev, context):
-        self.known = {s.tokens[e.start]: e.type for s in train for e in s.spans if e.end - e.start == 1}
-    def predict(self, sentences):
-        return [
-            [(i, i + 1, self.known[w]) for i, w in enumerate(s.tokens) if w in self.known]
-            for s in sentences
-        ]
-    def save(self, folder): (folder / "known").write_text(repr(self.known), "utf-8")
-    def load(self, folder, context): self.known = eval((folder / "known").read_text("utf-8"))
-"""  # noqa: E501
-"""A plug-in that remembers one-word names."""
-
-
-def plugin(path, source, **changes):
-    """Write a plug-in, with lines put at its top (`top`) or first in a method (`fit`)."""
-    for method, line in changes.items():
-        if method != "top":
-            source += f"""
-_{method} = Tagger.{method}
-def {method}(self, *arguments):
-    {line}
-    return _{method}(self, *arguments)
-Tagger.{method} = {method}
-"""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(changes.get("top", "") + "\n" + source, "utf-8")
-    return f"{path.relative_to(Path.cwd())}:Tagger"
 
 
 def articles(count, length=20):

@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 
 from benchmark.corpus.schemes import OUTSIDE, encode
+from benchmark.corpus.text.phrases import Phrases
 from benchmark.corpus.types import Sentence
 from benchmark.features.parts import WordParts
-from benchmark.models.phrases import Phrases
 
 Name = tuple[tuple[str, ...], str]
 _Uses = tuple[tuple[str, int], ...]

@@ -58,5 +58,5 @@ class Pipeline:
             copies = annotator.annotate(copies)
         sentences = list(prepared)
         for at, copy in zip(marked, copies, strict=True):
-            sentences[at] = replace(sentences[at], unmarked_pos=copy.pos)
+            sentences[at] = replace(sentences[at], unmarked=copy)
         return tuple(sentences)

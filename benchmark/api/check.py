@@ -8,8 +8,8 @@ from benchmark.corpus.audit import Audit, audit
 from benchmark.options import DataOptions, Datasets, Options
 from benchmark.parameters import Option, command
 from benchmark.registry.datasets import find_source
-from benchmark.reports.analyses import audit_blocks
-from benchmark.reports.tables import Block
+from benchmark.reports.pages.analyses import audit_blocks
+from benchmark.reports.render.tables import Block
 
 OneDataset = Annotated[Datasets, Option("A dataset's name, a folder or one file.", positional=True)]
 

@@ -147,11 +147,11 @@ def scored_text(
 
 def _read_again(run: Record, source: Source | None, split: str) -> Target | None:
     """A table's dataset as its files are now, read as its latest run read them."""
-    options = Options(table_options(run.spec.options))
+    options = Options({**table_options(run.spec.options), "split": split})
     with suppress(BenchError, OSError):
         if source is None or source.reference:  # Else it is a Python object, and has no files.
             source = find_source(source.reference if source else setup_of(run).dataset, options)
-        target = Target(source, options, with_dev=split == "dev")
+        target = Target(source, options)
         return target if target.gold else None
     return None
 

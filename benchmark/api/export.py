@@ -16,8 +16,8 @@ from benchmark.options import DEFAULT_OUT, Options, PreparationOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_source
-from benchmark.reports.plots import file_stem
-from benchmark.reports.tables import Block
+from benchmark.reports.render.files import file_stem
+from benchmark.reports.render.tables import Block
 from benchmark.store.files import owned_files
 
 

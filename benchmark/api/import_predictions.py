@@ -17,13 +17,13 @@ from benchmark.experiments.importing import (
 )
 from benchmark.experiments.planning.fractions import parse_fraction
 from benchmark.experiments.preparation.target import Target
-from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions, command_line
+from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Names, Option, command, split_names
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_sources
-from benchmark.reports.analyses import score_table
-from benchmark.reports.leaderboard import refresh_board
-from benchmark.reports.tables import Block
+from benchmark.reports.pages.analyses import score_table
+from benchmark.reports.pages.leaderboard import refresh_board
+from benchmark.reports.render.tables import Block
 from benchmark.store.files import check_writable
 from benchmark.store.records import Record
 from benchmark.store.results import Store
@@ -73,11 +73,9 @@ def import_predictions(
                 "uses": list(split_names(uses)),
                 **table.changed(),
             }
-            repeating = command_line(["import", *map(str, paths)], given)
-            if paths[0].is_relative_to(scratch.name) or not target.source.reference:
-                repeating = f"benchmark.import_predictions(..., name={name!r})"
+            are_lists = paths[0].is_relative_to(scratch.name)
             submission = Submission(
-                name, paths, repeating, split, share, split_names(uses), columns
+                name, paths, given, split, share, split_names(uses), columns, are_lists
             )
             records += import_submission(target, submission, store)
         else:

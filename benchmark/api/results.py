@@ -96,7 +96,10 @@ class Results(Report):
     failures: list[dict[str, str]] = field(default_factory=list)
     """A sweep's failed runs: `run` and `error`."""
     search: list[dict[str, Any]] = field(default_factory=list)
-    """A search's candidates: `dataset`, `system`, `dev_f1` and `won`."""
+    """A search's candidates: `dataset`, `system`, `dev_f1` and `won`.
+
+    At a point of a curve below 100%, they also have its `fraction` and `seed`.
+    """
     report: Path | None = None
     tables: Callable[[], list[Block]] = field(default=list, repr=False, compare=False)
 
@@ -116,11 +119,7 @@ class Results(Report):
     def blocks(self) -> list[Block]:
         blocks = self.tables()
         if self.search:
-            rows = [
-                [t["dataset"], t["system"], percent(t["dev_f1"]), "chosen" if t["won"] else ""]
-                for t in self.search
-            ]
-            blocks.append(Table("Search on dev", ["Dataset", "System", "Dev F1", ""], rows))
+            blocks.append(_search_table(self.search))
         if self.failures:
             rows = [[failure["run"], failure["error"]] for failure in self.failures]
             blocks.append(Table("Failed", ["Run", "Error"], rows))
@@ -128,6 +127,19 @@ class Results(Report):
         written = {"Leaderboard": self.board, "Report": self.report}
         places = [f"{name}: {path}" for name, path in written.items() if path]
         return [*blocks, " ".join([f"{len(self.runs)} run(s), {cached} from the store.", *places])]
+
+
+def _search_table(trials: Sequence[dict[str, Any]]) -> Table:
+    """Of the points of a curve, which are many, only the winners."""
+    rows = [
+        [
+            t["dataset"] + (f", {t['fraction']:.0%}, seed {t['seed']}" if "seed" in t else ""),
+            *(t["system"], percent(t["dev_f1"]), "chosen" if t["won"] else ""),
+        ]
+        for t in trials
+        if t["won"] or "seed" not in t
+    ]
+    return Table("Search on dev", ["Dataset", "System", "Dev F1", ""], rows)
 
 
 def results_of(records: Sequence[Record], runner: Runner) -> Results:

@@ -20,8 +20,8 @@ from benchmark.options import DataDir, Datasets, Options, ReadingOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_source
-from benchmark.reports.plots import file_stem
-from benchmark.reports.tables import Block
+from benchmark.reports.render.files import file_stem
+from benchmark.reports.render.tables import Block
 
 
 class ReviewOptions(ReadingOptions, total=False):

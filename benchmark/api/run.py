@@ -15,8 +15,7 @@ from benchmark.options import Datasets, Options, RunOptions
 from benchmark.parameters import Names, Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_sources
-from benchmark.registry.models import find_models
-from benchmark.reports.leaderboard import refresh_board
+from benchmark.reports.pages.leaderboard import refresh_board
 
 Targets = Annotated[Datasets, Option("Datasets or paths, comma-separated.", "NAMES", short="-d")]
 Models = Annotated[object, Option("Models, file.py:Name or a saved folder.", "NAMES", short="-m")]
@@ -66,9 +65,7 @@ def train(
     """What `run` and `curve` do: one study."""
     runner = Runner(options)
     sources = find_sources(dataset, options)
-    candidates = find_systems(
-        find_models(model, options), features, options, RowNames(runner.store)
-    )
+    candidates = find_systems(model, features, options, RowNames(runner.store))
     if options["trust_code"] and not any(one[0].model.earlier_trainings for one in candidates):
         raise BenchError("--trust-code is for the folder of a saved model, and --model names none.")
     if save:

@@ -16,8 +16,8 @@ from benchmark.evaluation.scores import Score, counted, evaluate
 from benchmark.options import Options, ReadingOptions, Strict
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError, log
-from benchmark.reports.analyses import score_table
-from benchmark.reports.tables import Block, Strong
+from benchmark.reports.pages.analyses import score_table
+from benchmark.reports.render.tables import Block, Strong
 
 Scorable = str | Path | Corpus | Iterable[Any]
 """A file, a corpus of one split, sentences, or a list of tags for each sentence."""

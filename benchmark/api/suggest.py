@@ -29,9 +29,9 @@ from benchmark.options import (
     AddTrain,
     DataDir,
     Datasets,
-    Gazetteer,
     Group,
     Language,
+    NameLists,
     Options,
     ReadingOptions,
     TransferFrom,
@@ -39,8 +39,8 @@ from benchmark.options import (
 from benchmark.parameters import Option, command, flag
 from benchmark.problems import BenchError, printable
 from benchmark.registry.datasets import find_source
-from benchmark.reports.plots import file_stem
-from benchmark.reports.tables import MISSING, Block, Table
+from benchmark.reports.render.files import file_stem
+from benchmark.reports.render.tables import MISSING, Block, Table
 
 _SHOWN = 5
 _SKIPPED = {
@@ -57,7 +57,7 @@ class SuggestionOptions(TextOptions, ReadingOptions, total=False):
     language: Language
     add_train: AddTrain
     transfer_from: TransferFrom
-    gazetteer: Gazetteer
+    gazetteer: NameLists
 
 
 @dataclass(frozen=True, repr=False)

@@ -13,7 +13,7 @@ from benchmark.experiments.sweeps.search import Sweep
 from benchmark.options import DataDir, ExecutionOptions, Options
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError, unknown
-from benchmark.reports import paper
+from benchmark.reports.publication import yoruba_study
 
 
 @command
@@ -35,8 +35,8 @@ def sweep(
     studies, report = read_plan(
         plan, overrides, RowNames(runner.store), bool(options.get("trust_code"))
     )
-    if report not in (None, paper.NAME):
-        raise unknown("report", str(report), [paper.NAME])
+    if report not in (None, yoruba_study.NAME):
+        raise unknown("report", str(report), [yoruba_study.NAME])
     swept = Sweep(studies, runner)
     if options.get("dry_run"):
         return dry_results(swept.tasks(search=False), runner)
@@ -49,5 +49,5 @@ def sweep(
     results = replace(results_of(records, runner), search=swept.trials)
     if report is None or runner.failures:
         return results
-    study = paper.PaperStudy(records, runner.store)
+    study = yoruba_study.YorubaStudy(records, runner.store)
     return replace(results, report=study.write(runner.store.root), tables=study.headline)

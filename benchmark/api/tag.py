@@ -17,7 +17,7 @@ from benchmark.corpus.tagging import (
     stream_untagged,
     with_entities,
 )
-from benchmark.experiments.tagger import load_tokenizer, open_finder
+from benchmark.experiments.saved.loading import load_tokenizer, open_finder
 from benchmark.options import Device, Encoding, Options
 from benchmark.parameters import Option, check_values, command, parameters_of
 from benchmark.problems import BenchError

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any, TypeVar
 
 from benchmark.api.report import Report
-from benchmark.reports.tables import visible
+from benchmark.reports.render.tables import visible
 
 _PREFIXES = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
 _FIRST_LINE_SECONDS = 10
@@ -32,7 +32,7 @@ def answer(function: Callable[..., _Result], **options: Any) -> _Result:
     if as_json:
         print(json.dumps(result.as_dict(), ensure_ascii=False, default=str))
     else:
-        from benchmark.reports.terminal import show
+        from benchmark.reports.render.terminal import show
 
         show(result.blocks())
     return result

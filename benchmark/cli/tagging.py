@@ -35,7 +35,7 @@ def tag(
             sys.stdout.write((", " if index else "") + listed[1:-1])
         sys.stdout.write("]}\n")
     elif format == "view":
-        from benchmark.reports.terminal import show_tagged
+        from benchmark.reports.render.terminal import show_tagged
 
         show_tagged(map(_on_one_line, chain.from_iterable(batches)))
     else:

@@ -24,14 +24,6 @@ _SIEVE_BITS = 22
 _CODES_AT_ONCE = 1 << 15  # So that the passes over them stay in the processor's cache.
 
 
-def without_overlap(
-    others: Sequence[Sentence], held_out: Sequence[Sentence], unit: Unit = "token"
-) -> list[Sentence]:
-    """The `others` that share no text with `held_out`."""
-    pairs = zip(others, overlapping(others, held_out, unit), strict=True)
-    return [sentence for sentence, overlaps in pairs if not overlaps]
-
-
 def overlapping(
     others: Sequence[Sentence], held_out: Sequence[Sentence], unit: Unit = "token"
 ) -> list[bool]:

@@ -76,8 +76,8 @@ class Sentence:
     offsets: Sequence[tuple[int, int]] | None = field(default=None, compare=False, repr=False)
     """Each token's characters in the raw text that it was cut from, before NFC."""
     vectors: tuple[Vectors, ...] = field(default=(), compare=False, repr=False)
-    unmarked_pos: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
-    """In training, the POS that a tagger gives the same tokens without their diacritics."""
+    unmarked: "Sentence | None" = field(default=None, compare=False, repr=False)
+    """In training, the same sentence without its diacritics, as annotators then see it."""
     locate: Callable[[int], Place] | None = field(default=None, compare=False, repr=False)
     """Gives a token's place in its file. `place_of` reads it; jobs do not carry it."""
 
@@ -96,7 +96,7 @@ class Sentence:
         return len(self.tokens)
 
     def __reduce__(self) -> tuple[object, ...]:
-        origin, added = (self.group, self.line, self.offsets), (self.vectors, self.unmarked_pos)
+        origin, added = (self.group, self.line, self.offsets), (self.vectors, self.unmarked)
         return Sentence, (self.tokens, self.spans, self.pos, self.hints, *origin, *added)
 
     def unlabelled(self) -> "Sentence":
@@ -181,9 +181,9 @@ def hash_sentences(sentences: Iterable[Sentence]) -> str:
 def hash_extras(sentences: Iterable[Sentence]) -> list[str]:
     """A hash for each sentence with more than tokens and POS for a model to see, such as hints."""
     return [
-        digest([number, dict(s.hints), s.unmarked_pos, [_as_json(own) for own in s.vectors]])
+        digest([number, dict(s.hints), repr(s.unmarked), [_as_json(own) for own in s.vectors]])
         for number, s in enumerate(sentences)
-        if s.hints or s.vectors or s.unmarked_pos
+        if s.hints or s.vectors or s.unmarked
     ]
 
 

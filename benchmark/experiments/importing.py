@@ -19,12 +19,13 @@ from benchmark.corpus.writers import json_line
 from benchmark.experiments.planning.description import about
 from benchmark.experiments.preparation.target import Target, sentence_ids
 from benchmark.experiments.scoring import score_run
-from benchmark.options import Datasets, Options, command_line
+from benchmark.options import Datasets, Options
 from benchmark.problems import BenchError, log, printable
 from benchmark.registry.datasets import find_source
 from benchmark.store.files import locked
 from benchmark.store.records import Predictions, Record, Spec, WholeRun, library_versions
 from benchmark.store.results import Store
+from benchmark.store.setups import Setup, SystemSpec
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,14 @@ class Submission:
     name: str
     files: Sequence[Path]
     """One for each seed."""
-    command: str
+    arguments: Mapping[str, Any]
+    """The options of the command that imports them."""
     split: str = "test"
     fraction: float = 1.0
     uses: Sequence[str] = ()
     columns: str | None = None
+    in_python: bool = False
+    """Whether they were lists of tags, which no command can name."""
 
 
 def prediction_files(given: Any, scratch: Path) -> list[Path]:
@@ -126,10 +130,8 @@ def import_published(target: Target, store: Store) -> list[Record]:
     given = {"published": True, "dataset": source.reference, **target.options.changed()}
     records = []
     for name, found in source.dataset.published_predictions.items():
-        files, command = list(map(fetch, found.files)), command_line(["import"], given)
-        records += import_submission(
-            target, Submission(name, files, command, uses=found.uses), store
-        )
+        files = list(map(fetch, found.files))
+        records += import_submission(target, Submission(name, files, given, uses=found.uses), store)
     return records
 
 
@@ -192,6 +194,15 @@ def _align(target: Target, path: Path, split: str, reading: ReadOptions) -> tupl
 
 def _spec(target: Target, submission: Submission, seed: int) -> Spec:
     recipe = digest(["import", submission.name, target.test_set.hash, target.test_set.strict])
+    source, name = target.source, submission.name
+    are_the_users = not submission.in_python and "published" not in submission.arguments
+    setup = Setup(
+        SystemSpec(name, given_name=name, contents={}),
+        source.reference or source.name,
+        submission.arguments,
+        in_python=submission.in_python or not source.reference,
+        predictions=list(map(str, submission.files)) if are_the_users else [],
+    )
     return Spec(
         test_set=target.test_set,
         system=submission.name,
@@ -202,11 +213,12 @@ def _spec(target: Target, submission: Submission, seed: int) -> Spec:
         recipe=recipe,
         key=digest([recipe, submission.fraction, seed]),
         data_hash=target.corpus.hash,
-        command=submission.command,
+        command=setup.command(),
         options=target.options.changed(),
         resources=list(submission.uses),
         about=about(target),
         imported=True,
+        setup=setup,
     )
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from xml.sax.saxutils import quoteattr
 
-from benchmark.corpus.formats import doccano, label_studio
+from benchmark.corpus.formats import doccano
 from benchmark.corpus.reading import pre_labels
 from benchmark.corpus.reading.mentions import Mention
 from benchmark.corpus.schemes import encode
+from benchmark.corpus.text.tokens import characters_of
 from benchmark.corpus.types import Sentence
 from benchmark.corpus.writers import json_line, render
 from benchmark.labelling.worksheets import CellValue, names_a_file, workbook
@@ -32,7 +33,7 @@ class PreLabelled:
         assert self.sentence.offsets is not None
         offsets, entities = self.sentence.offsets, []
         for span in self.sentence.spans:
-            start, end = offsets[span.start][0], offsets[span.end - 1][1]
+            start, end = characters_of(offsets, span.start, span.end)
             entities.append(
                 {"start": start, "end": end, "type": span.type, "text": self.text[start:end]}
             )
@@ -118,7 +119,7 @@ class Tool(NamedTuple):
 
 
 TOOLS: dict[ToolName, Tool] = {
-    "label-studio": Tool(".json", _label_studio, label_studio.HOW),
+    "label-studio": Tool(".json", _label_studio, pre_labels.HOW_IN_LABEL_STUDIO),
     "doccano": Tool(".jsonl", _doccano, doccano.HOW),
     "spreadsheet": Tool(".xlsx", _spreadsheet, pre_labels.HOW_IN_A_TABLE),
     "conll": Tool(".conll", _conll, pre_labels.HOW_IN_A_TABLE),

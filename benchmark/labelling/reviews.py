@@ -5,11 +5,11 @@ from itertools import chain
 from typing import Any
 
 from benchmark.corpus.source import Source
-from benchmark.corpus.text.tokens import join_tokens
+from benchmark.corpus.text.tokens import characters_of, join_tokens
 from benchmark.corpus.types import Sentence, Span, Unit, log_notes, place_of
 from benchmark.evaluation.agreement import Agreement
 from benchmark.labelling.worksheets import workbook
-from benchmark.reports.tables import MISSING, Table, percent
+from benchmark.reports.render.tables import MISSING, Table, percent
 
 Finding = Mapping[str, Any]
 """A suspect label or a disagreement, as `--json` gives it."""
@@ -41,9 +41,9 @@ def sentence_fields(sentence: Sentence, spans: Sequence[Span], unit: Unit) -> Fi
     """The whole sentence, and the words around `spans` with those in brackets."""
     start, end = min(span.start for span in spans), max(span.end for span in spans)
     text, offsets = join_tokens(sentence.tokens, unit)
-    first, last = offsets[start][0], offsets[end - 1][1]
-    before = offsets[max(start - _CONTEXT_TOKENS, 0)][0]
-    after = offsets[min(end + _CONTEXT_TOKENS, len(offsets)) - 1][1]
+    first, last = characters_of(offsets, start, end)
+    wider = max(start - _CONTEXT_TOKENS, 0), min(end + _CONTEXT_TOKENS, len(offsets))
+    before, after = characters_of(offsets, *wider)
     context = f"{text[before:first]}[{text[first:last]}]{text[last:after]}"
     return {"sentence": text, "context": context}
 

@@ -18,7 +18,8 @@ class TrainingSpellings:
         self._marked = [i for i, copy in enumerate(bare) if copy.tokens != train[i].tokens]
         self.count, self._share = len(train), unmarked_share
         copies = (bare[index] for index in self._marked)
-        self.sentences = [*train, *(replace(s, pos=s.unmarked_pos or s.pos) for s in copies)]
+        annotated = (replace(s.unmarked, spans=s.spans) if s.unmarked else s for s in copies)
+        self.sentences = [*train, *annotated]
 
     def draw(self, random: np.random.RandomState) -> NDArray[np.int64]:
         """For one epoch, the place in `sentences` of one spelling of each sentence of train."""

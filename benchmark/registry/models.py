@@ -18,9 +18,7 @@ from benchmark.options import Options
 from benchmark.parameters import split_names
 from benchmark.problems import BenchError, require_extra, unknown
 from benchmark.registry import entry_points
-from benchmark.registry.model_entry import ModelCode as ModelCode  # FORWARD
-from benchmark.registry.model_entry import ModelEntry as ModelEntry  # FORWARD
-from benchmark.registry.model_entry import built_in_models as built_in_models  # FORWARD
+from benchmark.registry.model_entry import ModelCode, ModelEntry, built_in_models
 from benchmark.registry.plugins import PluginFile, is_plugin
 from benchmark.registry.process import call_apart
 

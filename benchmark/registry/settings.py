@@ -10,7 +10,7 @@ from typing import Any
 from benchmark.models.protocol import Setting
 from benchmark.options import GivenSettings
 from benchmark.problems import BenchError, log, unknown
-from benchmark.registry.models import ModelEntry
+from benchmark.registry.model_entry import ModelEntry
 from benchmark.store.secrets import secrets_in
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

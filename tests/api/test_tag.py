@@ -9,7 +9,7 @@ import pytest
 
 import benchmark
 from benchmark import BenchError, Sentence, Span
-from support import MEMORY, NAMES, bench, made_up, plugin, write_splits
+from support import NAMES, bench, copy_plugin, made_up, write_splits
 
 
 def tagger_of(here, sentences, model="lookup"):
@@ -106,7 +106,7 @@ def test_a_loaded_model_needs_its_folder_no_more(here):
 
 
 def test_a_loaded_plugin_keeps_one_process_until_it_is_closed(corpus, here):
-    benchmark.run(corpus, plugin(here / "m.py", MEMORY), save="model")
+    benchmark.run(corpus, copy_plugin("memory"), save="model")
     with pytest.raises(BenchError, match="--trust-code"):
         benchmark.load("model")
     before, words = psutil.Process().children(), [n for n in NAMES["PER"] if " " not in n] * 20

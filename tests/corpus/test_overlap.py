@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 import pytest
 
 from benchmark.corpus import overlap
-from benchmark.corpus.overlap import without_overlap
+from benchmark.corpus.overlap import overlapping
 from benchmark.corpus.types import Sentence
 
 HELD_OUT = [
@@ -18,7 +18,7 @@ UNRELATED = "The harbour master counted forty ships before the storm reached the
 def kept(helper, held_out=HELD_OUT, unit="token"):
     cut = str.split if unit == "token" else list
     ours, theirs = ([Sentence(tuple(cut(t))) for t in texts] for texts in ([helper], held_out))
-    return bool(without_overlap(ours, theirs, unit))
+    return not all(overlapping(ours, theirs, unit))
 
 
 @pytest.mark.parametrize(

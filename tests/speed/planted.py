@@ -15,7 +15,7 @@ import benchmark
 from benchmark.corpus.types import Span, entity_types
 from benchmark.corpus.writers import render
 from benchmark.models.catalogue import CRF
-from benchmark.models.crf import FeatureCRF
+from benchmark.models.crf.model import FeatureCRF
 from benchmark.options import Options
 from benchmark.registry.datasets import find_sources
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from benchmark.corpus.reading.entries import FileEntries, FileEntry
-from benchmark.corpus.reading.pre_labels import HOW_IN_LABEL_STUDIO
 from benchmark.corpus.reading.roles import plain_name
 from benchmark.corpus.reading.tasks import (
     holds_annotations,
@@ -14,7 +13,6 @@ from benchmark.corpus.reading.tasks import (
 )
 
 TASK_KEY = "id"
-HOW = HOW_IN_LABEL_STUDIO  # FORWARD
 _OWN_COLUMNS = {plain_name(name): name for name in (TASK_KEY, "annotation_id", "annotator")}
 
 

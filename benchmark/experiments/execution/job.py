@@ -16,7 +16,7 @@ from benchmark.models.protocol import USAGE, Context, Saveable, Settings
 from benchmark.models.self_training import fitted_model
 from benchmark.models.validation import checked_output
 from benchmark.problems import BenchError, explained
-from benchmark.registry.models import ModelCode
+from benchmark.registry.model_entry import ModelCode
 from benchmark.registry.watching import FileWatch
 from benchmark.store.cache import TimedCache
 from benchmark.store.cleaning import fit_to_show

@@ -17,7 +17,6 @@ POLL_SECONDS = 0.2
 ReportShare = Callable[[float], None]
 """Is told the share of a job that is done."""
 
-Report = ReportShare  # FORWARD
 
 _Owner = TypeVar("_Owner")
 

@@ -60,14 +60,16 @@ def describe(
             command=command or setup.command(),
             settings={"version": info.version, **system.shown_settings},
             options={**preparation.options.changed(), "pos": preparation.pos},
-            resources=resources,
+            resources=[*resources, *caveats],
             about={**about(target), "credits": list(dict.fromkeys(credits))},
             deterministic=system.deterministic,
             listed=listed and preparation.options["split"] == "test",
             origin=system.origin,
             setup=setup,
         )
-        for target, setup, (recipe, key) in zip(targets, setups, keys, strict=True)
+        for target, setup, caveats, (recipe, key) in zip(
+            targets, setups, preparation.caveats, keys, strict=True
+        )
     ]
 
 

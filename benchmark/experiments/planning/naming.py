@@ -8,7 +8,7 @@ from itertools import count
 from benchmark.corpus.types import digest
 from benchmark.problems import log
 from benchmark.registry import entry_points
-from benchmark.registry.models import ModelEntry
+from benchmark.registry.model_entry import ModelEntry
 from benchmark.store.results import Store
 
 _NO_CLASS = "not a class"

@@ -16,9 +16,10 @@ from benchmark.options import Options
 from benchmark.parameters import Names, split_names
 from benchmark.problems import BenchError
 from benchmark.registry.members import with_members
-from benchmark.registry.models import ModelEntry, find_models
+from benchmark.registry.model_entry import ModelEntry
+from benchmark.registry.models import find_models
 from benchmark.registry.settings import combinations, resolve_settings, settings_by_model
-from benchmark.store.secrets import keyed_settings, without_secrets
+from benchmark.store.secrets import HIDDEN, keyed_settings, without_secrets
 from benchmark.store.setups import ROW_OPTIONS, SystemSpec
 
 
@@ -118,7 +119,10 @@ class System:
     def files(self) -> dict[str, Path]:
         """The settings that name a file or folder here."""
         keys = self.model.info.path_settings
-        texts = {k: os.path.expanduser(str(value)) for k, value in self.settings.items() if value}
+        given = {
+            k: v for k, v in self.settings.items() if v and self.shown_settings.get(k) != HIDDEN
+        }
+        texts = {key: os.path.expanduser(str(value)) for key, value in given.items()}
         if not self.model.code.is_ours:  # A user's model need not say which settings are files.
             keys = (*keys, *(key for key, text in texts.items() if os.path.isfile(text)))
         return {key: Path(texts[key]) for key in keys if os.path.exists(texts.get(key, ""))}
@@ -165,12 +169,12 @@ def find_systems(
     models: object, features: Names, options: Options, names: RowNames
 ) -> list[list[System]]:
     """For each model and feature group, a system for each combination of its settings."""
-    entries, name = find_models(models), options["name"]
+    entries, name = find_models(models, options), options["name"]
     systems = []
     for model, given in zip(entries, settings_by_model(entries, options["settings"]), strict=True):
         label, origin = names.of(model)
         resolved = [resolve_settings(model, settings) for settings in combinations(model, given)]
-        choices = [(with_members(model, settings), settings) for settings in resolved]
+        choices = [(with_members(model, settings, options), settings) for settings in resolved]
         for group in _feature_groups(model, features):
             systems.append(
                 [System(entry, group, one, name, label, origin) for entry, one in choices]

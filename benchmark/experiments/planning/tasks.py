@@ -69,14 +69,9 @@ class Task:
             (self.search_recipe or recipe, digest([recipe, fraction, seed, *selections]))
             for recipe in self.recipes
         ]
-        specs = describe(
+        return describe(
             self.system, preparation, fraction, seed, self.threads, keys, self.listed, self.command
         )
-        trust = " --trust-code" if self.system.model.needs_trust else ""  # TEMPORARY
-        return [
-            replace(spec, resources=[*spec.resources, *caveats], command=spec.command + trust)
-            for spec, caveats in zip(specs, preparation.caveats, strict=True)
-        ]
 
 
 def plan_tasks(

@@ -16,7 +16,15 @@ from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.type_names import map_types
-from benchmark.corpus.types import UNSPLIT, Sentence, Unit, digest, entity_types, hash_sentences
+from benchmark.corpus.types import (
+    UNSPLIT,
+    Sentence,
+    Unit,
+    digest,
+    entity_types,
+    hash_extras,
+    hash_sentences,
+)
 from benchmark.experiments.preparation.additions import (
     Additions,
     TrainSplit,
@@ -86,10 +94,9 @@ class Gate:
         barred = self._held_out if barred is None else barred
         if not barred or not sentences:
             return [True] * len(sentences)
-        from benchmark.corpus.overlap import without_overlap
+        from benchmark.corpus.overlap import overlapping
 
-        kept = set(map(id, without_overlap(sentences, barred, self.unit)))  # TEMPORARY
-        return [id(sentence) in kept for sentence in sentences]
+        return [not overlaps for overlaps in overlapping(sentences, barred, self.unit)]
 
     # What is let in.
 
@@ -238,7 +245,7 @@ def _gold(targets: Iterable[Target]) -> Sentences:
 
 
 def _content(sentences: Sentences) -> object:
-    return hash_sentences(sentences), [sentence.pos for sentence in sentences]
+    return hash_sentences(sentences), [s.pos for s in sentences], *hash_extras(sentences)
 
 
 def _require_something(kept: Sequence[Sentence], lesson: Lesson, name: str) -> None:

@@ -49,8 +49,6 @@ def _legal_only(sentences: Sentences) -> Sentences:
 class Target:
     source: Source
     options: Options
-    with_dev: bool = False
-    """Take a dev split from train if there is none, as `--split dev` does."""
     sample: tuple[int, int] | None = None
     """Tokens and seed of a sample of the whole corpus, which gets a split of its own."""
 
@@ -73,7 +71,7 @@ class Target:
             if repeats := len(pooled) - len(train) - len(test):
                 log.info("Left %d sentence(s) out of train that test's documents repeat.", repeats)
             splits = {"train": train, "test": test}
-        if (self.with_dev or self.options["split"] == "dev") and "dev" not in splits:
+        if self.options["split"] == "dev" and "dev" not in splits:
             splits["train"], splits["dev"] = splitting.train_and_dev(splits["train"], dataset.group)
         return splits
 

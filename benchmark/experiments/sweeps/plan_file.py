@@ -21,7 +21,6 @@ from benchmark.options import (
 from benchmark.parameters import Names, Option, check_values, parameters_of, split_names
 from benchmark.problems import BenchError, unknown
 from benchmark.registry.datasets import find_sources
-from benchmark.registry.models import find_models
 from benchmark.registry.plugins import is_plugin
 
 BUNDLED = Path(__file__).parent / "plans"
@@ -80,7 +79,7 @@ def _study(values: dict[str, Any], command: str, names: RowNames) -> Study:
     published, candidates = bool(values.get("published")), []
     if "models" in values or not published:
         models, features = values.get("models", "crf"), values.get("features", DEFAULT_GROUP)
-        candidates = find_systems(find_models(models, options), features, options, names)
+        candidates = find_systems(models, features, options, names)
     points, sample = Points.asked(options, usual="100"), values.get("sample_tokens")
     return Study(options, sources, candidates, points, sample, published, command)
 

@@ -8,7 +8,7 @@ from benchmark.corpus.types import Span
 from benchmark.evaluation.mistakes import TestText
 from benchmark.evaluation.scores import SpanLists
 from benchmark.reports import analyses
-from benchmark.reports.analyses import entity_text, place_text
+from benchmark.reports.pages.analyses import entity_text, place_text
 from benchmark.reports.render.html import fragment
 from benchmark.reports.render.tables import visible
 

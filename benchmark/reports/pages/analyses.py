@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmark.corpus.audit import Audit
 from benchmark.evaluation.mistakes import NO_ENTITY
-from benchmark.reports.tables import MEASURES, MISSING, Block, Table, percent
+from benchmark.reports.render.tables import MEASURES, MISSING, Block, Table, percent
 
 _COUNTS = ("gold", "predicted", "correct")
 

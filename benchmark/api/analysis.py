@@ -1,3 +1,0 @@
-# FORWARD
-from benchmark.api.compare import compare as compare
-from benchmark.api.errors import errors as errors

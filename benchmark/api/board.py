@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.api.leaderboard import leaderboard as leaderboard

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.api.available import available as available

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.api.import_predictions import import_predictions as import_predictions

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.api.plot import plot as plot

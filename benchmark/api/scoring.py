@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.api.score import score as score

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.api.table import table as table

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.corpus.reading.tags import labels_as_text as labels_as_text

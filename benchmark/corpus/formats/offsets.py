@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.corpus.reading.offsets import OffsetRule as Way  # noqa: F401

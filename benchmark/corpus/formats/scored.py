@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.corpus.predictions.for_score import read_sides as read_sides

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.corpus.reading.sentences import gc_paused as gc_paused

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.corpus.tagging import Untagged as Untagged

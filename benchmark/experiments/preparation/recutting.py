@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.corpus.text.recutting import recut as recut

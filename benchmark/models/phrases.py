@@ -1,3 +1,0 @@
-# FORWARD
-from benchmark.corpus.text.phrases import Phrases as Phrases
-from benchmark.corpus.text.phrases import TypedPhrase as TypedPhrase

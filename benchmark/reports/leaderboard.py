@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.reports.pages.leaderboard import refresh_board as refresh_board

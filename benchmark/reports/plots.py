@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.reports.render.files import file_stem as file_stem
