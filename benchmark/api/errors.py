@@ -18,7 +18,7 @@ from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_source
-from benchmark.reports import analyses
+from benchmark.reports.pages import analyses
 from benchmark.reports.pages.errors import error_page
 from benchmark.reports.render.files import file_stem
 from benchmark.reports.render.tables import Block

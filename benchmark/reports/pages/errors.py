@@ -7,7 +7,7 @@ from typing import Any
 from benchmark.corpus.types import Span
 from benchmark.evaluation.mistakes import TestText
 from benchmark.evaluation.scores import SpanLists
-from benchmark.reports import analyses
+from benchmark.reports.pages import analyses
 from benchmark.reports.pages.analyses import entity_text, place_text
 from benchmark.reports.render.html import fragment
 from benchmark.reports.render.tables import visible
