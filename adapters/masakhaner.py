@@ -70,6 +70,7 @@ def _dataset(language: str, *, first: bool) -> Dataset:
     return Dataset(
         description=f"MasakhaNER {'1.0' if first else '2.0'} news, {language}",
         language=language,
+        script="Ethi" if language == "amh" else "Latn",
         unit="token",
         licence=_LICENCE,
         citation=_CITATION if first else _CITATION_2,

@@ -1,5 +1,6 @@
-"""The SHA-256 of every outside file that the built-in adapters use."""
+"""The SHA-256 and size of every outside file that the built-in adapters use."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from benchmark.corpus.download import PinnedFile
@@ -7,7 +8,12 @@ from benchmark.corpus.download import PinnedFile
 DATA = Path(__file__).parent / "data"
 
 _ROWS = (DATA / "pins.tsv").read_text("utf-8").splitlines()[1:]
-_PINS = {path: PinnedFile(path, sha256) for sha256, path in map(str.split, _ROWS)}
+_PINS = {path: PinnedFile(path, sha256, int(size)) for sha256, size, path in map(str.split, _ROWS)}
+
+
+def pin(path: str, inside: str = "") -> PinnedFile:
+    """One file, or the file `inside` an archive."""
+    return replace(_PINS[path], inside=inside)
 
 
 def pinned(pattern: str, dev: str = "dev") -> dict[str, PinnedFile]:

@@ -13,6 +13,7 @@ _POSITION = re.compile(r"(?<=.)[0-9]+$")
 WEIBO = Dataset(
     description="Chinese social media, by character",
     language="zho",
+    script="Hans",
     unit="character",
     licence="CC BY-SA 3.0 (annotations)",
     citation="""@inproceedings{peng-dredze-2015-named,

@@ -5,6 +5,7 @@ from benchmark.corpus.dataset import Dataset
 YNNER = Dataset(
     description="Yi, by character; not included, so give your copy with --data-dir",
     language="iii",
+    script="Yiii",
     unit="character",
     licence="your copy's",
 )

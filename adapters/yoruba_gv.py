@@ -10,6 +10,7 @@ _ROOT = "ajesujoba/YorubaTwi-Embedding/6b75dc42615167e3ff0fa1a8e26a32612b6c7c39"
 YORUBA_GV = Dataset(
     description="Global Voices Yorùbá news, with predicted POS",
     language="yor",
+    script="Latn",
     unit="token",
     licence="CC BY 3.0",
     citation=r"""@inproceedings{alabi-etal-2020-massive,

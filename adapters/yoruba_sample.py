@@ -8,6 +8,7 @@ from .pins import DATA
 YORUBA_SAMPLE = Dataset(
     description="Model-written, model-labelled Yorùbá with POS, for trying the tool offline",
     language="yor",
+    script="Latn",
     unit="token",
     licence="part of nerbench",
     remark="Model-written and model-labelled: for trying the tool, not for reporting results.",

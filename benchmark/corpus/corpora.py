@@ -1,7 +1,7 @@
-"""Whole corpora: a file, a folder, or a Hugging Face dataset."""
+"""Whole corpora: a file, a folder, an archive, or a Hugging Face dataset."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,26 +10,34 @@ from benchmark.corpus import limits
 from benchmark.corpus.detection.gold import gold_schema
 from benchmark.corpus.formats.hub import HUB_PREFIX, hub_splits, is_saved_dataset, load_hub
 from benchmark.corpus.opening import OpenFile, format_of, open_file
+from benchmark.corpus.reading.archives import archive_of, name_of, unpacked
 from benchmark.corpus.reading.files import InputFile, NoCorpus
-from benchmark.corpus.reading.folders import split_files
+from benchmark.corpus.reading.folders import split_files, unwrapped
+from benchmark.corpus.reading.mending import Mend
 from benchmark.corpus.reading.schema import DEFAULTS, Field, ReadOptions, Schema, option
 from benchmark.corpus.reading.sentences import gc_paused, refuse_lone_tokens
 from benchmark.corpus.text.recutting import guess_unit, split_characters
 from benchmark.corpus.types import UNSPLIT, Corpus, Note, Sentence, hash_sentences
-from benchmark.problems import printable
 
 
 def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
     """Read a labelled corpus. Its `notes` say what was chosen, and what was odd but kept.
 
     Args:
-        source: One file, a folder of splits, a saved `datasets` folder or `hf:ID[:CONFIG]`.
+        source: One file, a folder of splits, an archive of either, a saved `datasets` folder or
+            `hf:ID[:CONFIG]`.
         options: What is not to be found from the files, such as their columns or encoding.
     """
-    path = Path(source)
-    if str(source).startswith(HUB_PREFIX) or is_saved_dataset(path):
+    if str(source).startswith(HUB_PREFIX):
         name = str(source).removeprefix(HUB_PREFIX)
         return read_loaded(load_hub(name), options, name)
+    with unpacked(Path(source)) as path:
+        return _read_path(unwrapped(path) if archive_of(Path(source)) else path, options)
+
+
+def _read_path(path: Path, options: ReadOptions) -> Corpus:
+    if is_saved_dataset(path):
+        return read_loaded(load_hub(str(path)), options, name_of(path))
 
     def is_corpus(folder: Path) -> bool:
         return format_of(InputFile(folder, options)) is not None
@@ -60,7 +68,7 @@ def _settle(paths: list[Path], options: ReadOptions, notes: list[Note]) -> list[
     for path in paths:
         if path != kept:
             why = f"{kept.name} holds the same" if path in read else "no tags are read in it"
-            notes.append(Note("skipped-file", printable(path), f"left out, as {why}"))
+            notes.append(Note("skipped-file", name_of(path), f"left out, as {why}"))
     return [kept]
 
 
@@ -69,10 +77,13 @@ def read_splits(
     options: ReadOptions = DEFAULTS,
     *,
     token_map: Callable[[str], str] | None = None,
+    mends: Sequence[Mend] = (),
 ) -> Corpus:
     """Read a file for each split. `token_map` applies before words become characters."""
-    opened = ((split, open_file(path, options, "gold")) for split, path in files.items())
-    return _assemble(opened, options, token_map)
+    with ExitStack() as archives:
+        paths = {split: archives.enter_context(unpacked(path)) for split, path in files.items()}
+        opened = ((split, open_file(path, options, "gold")) for split, path in paths.items())
+        return _assemble(opened, options, token_map, mends)
 
 
 @gc_paused()
@@ -88,6 +99,7 @@ def _assemble(
     opened: Iterable[tuple[str, OpenFile]],
     options: ReadOptions,
     token_map: Callable[[str], str] | None = None,
+    mends: Sequence[Mend] = (),
 ) -> Corpus:
     splits: dict[str, tuple[Sentence, ...]] = {}
     names: dict[str, str] = {}
@@ -96,7 +108,7 @@ def _assemble(
     unit = options.unit
     for split, file in opened:
         schema = gold_schema(file.survey)
-        built = file.read(schema, token_map=token_map)
+        built = file.read(schema, token_map=token_map, mends=mends)
         refuse_lone_tokens(built)
         schema = replace(schema, offsets=built.parsed.counting)
         if schema.telltale:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from benchmark.corpus.corpora import read_splits
 from benchmark.corpus.download import PinnedFile, fetch
+from benchmark.corpus.reading.mending import Mend
 from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.types import Corpus, Unit
 
@@ -60,13 +61,25 @@ class Dataset:
     """Whether runs use `pos_source` without being asked."""
     published_scores: tuple[PublishedScore, ...] = ()
     published_predictions: Mapping[str, PublishedPredictions] = field(default_factory=dict)
+    script: str | None = None
+    """ISO 15924."""
+    columns: str | None = None
+    """Its default for `--columns`."""
+    mends: tuple[Mend, ...] = ()
+    """Rules for the oddities of the rows in its `files`, applied before tags are decoded."""
+    finish: Callable[[Corpus], Corpus] | None = None
+    """What is done last to the corpus read from its `files`."""
+    peers: frozenset[str] = frozenset()
+    """In a suite, the languages of its group, with its own. They hold its translations."""
 
     def read(self, options: ReadOptions) -> Corpus:
-        options = replace(options, unit=options.unit or self.unit)
+        unit, columns = options.unit or self.unit, options.columns or self.columns
+        options = replace(options, unit=unit, columns=columns)
         if self.load is not None:
             return self.load()
-        files = {split: fetch(pin) for split, pin in self.files.items()}
-        return read_splits(files, options, token_map=self.token_map)
+        files = {split: fetch(pin) / pin.inside for split, pin in self.files.items()}
+        corpus = read_splits(files, options, token_map=self.token_map, mends=self.mends)
+        return self.finish(corpus) if self.finish else corpus
 
 
 @dataclass(frozen=True)
@@ -75,3 +88,5 @@ class DatasetFamily:
 
     description: str
     members: Mapping[str, Dataset]
+    is_suite: bool = False
+    """Its members are one benchmark, so its name alone stands for them all."""

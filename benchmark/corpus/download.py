@@ -5,13 +5,14 @@ import logging
 import os
 import shutil
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
 
-from benchmark.problems import BenchError
+from benchmark.problems import BenchError, log
 
 _GITHUB = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
@@ -25,6 +26,10 @@ class PinnedFile:
     path: str
     """`OWNER/REPO/COMMIT/PATH` on GitHub."""
     sha256: str
+    size: int = 0
+    """In bytes, to say how much will be downloaded."""
+    inside: str = ""
+    """If it is an archive, the file in it that is meant."""
 
 
 def cache_folder() -> Path:
@@ -46,9 +51,33 @@ def content_of(path: Path) -> dict[str, str]:
     return {str(file.relative_to(path)): file_sha256(file) for file in files_of(path)}
 
 
+def unwritable_cache(error: OSError) -> str:
+    return f"{cache_folder()} cannot be written ({error.strerror or error}); BENCH_CACHE moves it"
+
+
+def _in_cache(pin: PinnedFile) -> Path:
+    return cache_folder() / "files" / pin.sha256[:16] / Path(pin.path).name
+
+
+def _is_fetched(pin: PinnedFile) -> bool:
+    return _in_cache(pin).is_file() and file_sha256(_in_cache(pin)) == pin.sha256
+
+
+def fetch_all(pins: Iterable[PinnedFile], purpose: str) -> None:
+    """Say how much the cache lacks, and then fetch that."""
+    missing = {pin.path: pin for pin in pins if not _is_fetched(pin)}.values()
+    if missing:
+        megabytes = max(0.1, sum(pin.size for pin in missing) / 1e6)
+        message = "%s needs a download of %.1f MB, in %d file(s), to %s."
+        log.info(message, purpose, megabytes, len(missing), cache_folder())
+    for pin in missing:
+        fetch(pin)
+
+
 def fetch(pin: PinnedFile) -> Path:
-    target = cache_folder() / "files" / pin.sha256[:16] / Path(pin.path).name
-    if target.is_file() and file_sha256(target) == pin.sha256:
+    """The file in the cache. An archive is given as it is."""
+    target = _in_cache(pin)
+    if _is_fetched(pin):
         return target
     base = os.environ.get("BENCH_MIRROR") or _GITHUB
     if base.startswith("file:"):
@@ -111,6 +140,5 @@ def _diagnose(error: Exception, address: str) -> tuple[str, bool]:
         case OSError(filename=source, filename2=None) if source == address:
             return f"the mirror's file cannot be read ({error.strerror})", False
         case OSError():
-            reason = error.strerror or error
-            return f"{cache_folder()} cannot be written ({reason}); BENCH_CACHE moves it", False
+            return unwritable_cache(error), False
     return "it lacks its pinned SHA-256 checksum, so it was discarded", "://" in address

@@ -13,6 +13,9 @@ FILE_CHARACTERS = 300_000_000
 FILE_ROWS = 5_000_000
 """Lines of a column file, or tokens of any other."""
 WORKBOOK_BYTES = 50_000_000
+ARCHIVE_BYTES = 300_000_000
+"""All that one archive holds, unpacked."""
+ARCHIVE_MEMBERS = 50_000
 
 
 def passed(place: object, what: str, limit: int, unit: str, advice: str = "") -> BenchError:

@@ -7,7 +7,7 @@ A layout is what one tool makes of entries, be they JSON, a table's rows or a Hu
 Its module has `wrote(values) -> bool`, and `rewrite(entries)`, which gives plain entries.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +18,7 @@ from benchmark.corpus.formats.sentence_rows import has_sentence_rows, sentence_r
 from benchmark.corpus.reading.cells import Cells
 from benchmark.corpus.reading.entries import FileEntries
 from benchmark.corpus.reading.files import InputFile, NoCorpus
+from benchmark.corpus.reading.mending import Mend, mended
 from benchmark.corpus.reading.pre_labels import checked_column
 from benchmark.corpus.reading.records import read_entries
 from benchmark.corpus.reading.schema import ReadOptions, Schema, WantedTags
@@ -63,13 +64,17 @@ class OpenFile:
             contents.all = list(contents.all)  # Each is read, to compare it with gold.
 
     def read(
-        self, schema: Schema, allow_iob1: bool = True, token_map: Callable[[str], str] | None = None
+        self,
+        schema: Schema,
+        allow_iob1: bool = True,
+        token_map: Callable[[str], str] | None = None,
+        mends: Sequence[Mend] = (),
     ) -> CheckedFile:
         if isinstance(self.contents, Cells):
             parsed = read_token_rows(self.contents, schema)
         else:
             parsed = read_entries(self.contents, schema, self.options)
-        return build(parsed, self.options.labels, allow_iob1, token_map)
+        return build(mended(parsed, mends), self.options.labels, allow_iob1, token_map)
 
 
 def format_of(file: InputFile) -> ModuleType | None:

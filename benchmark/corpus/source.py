@@ -9,6 +9,7 @@ from typing import Any
 
 from benchmark.corpus.corpora import read_corpus, read_loaded
 from benchmark.corpus.dataset import Dataset
+from benchmark.corpus.excerpts import Excerpt, NamedTogether
 from benchmark.corpus.reading.objects import check_sentences, check_values
 from benchmark.corpus.reading.schema import DEFAULTS, ReadOptions
 from benchmark.corpus.text.recutting import split_characters
@@ -28,13 +29,19 @@ class Source:
     reading: ReadOptions = field(default_factory=ReadOptions)
     users_map: Mapping[str, str] = field(default_factory=dict)
     from_a_set: bool = False
-    """It was one of several in `family:all` or `family:a+b`."""
+    """It was one of several in `family:all` or `family:a+b`, or is a member of a suite."""
+    named_with: NamedTogether | None = field(default=None, compare=False)
 
     @property
     def type_map(self) -> dict[str, str]:
         """The dataset's own mapping, followed by the user's."""
         own = {old: self.users_map.get(new, new) for old, new in self.dataset.type_map.items()}
         return {**own, **self.users_map}
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether it is a public corpus, or an excerpt of one, and so not the user's to mend."""
+        return bool(self.dataset.files) or isinstance(self.dataset.load, Excerpt)
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -43,14 +50,18 @@ class Source:
     @property
     def content_hash(self) -> str:
         """A hash of its content, which for a pinned corpus is known without reading it."""
-        pins = {split: pin.sha256 for split, pin in self.dataset.files.items()}
-        is_pinned = pins and self.dataset.load is None
-        return digest([pins, self.type_map]) if is_pinned else self.corpus.hash
+        if isinstance(excerpt := self.dataset.load, Excerpt):
+            return digest([excerpt.name, excerpt.sha256, self.type_map])
+        pins = {split: pin.sha256 + pin.inside for split, pin in self.dataset.files.items()}
+        is_all_pinned = pins and self.dataset.load is None
+        return digest([pins, self.type_map]) if is_all_pinned else self.corpus.hash
 
     def read(self) -> Corpus:
         """The corpus, read anew. `corpus` keeps it."""
+        if self.named_with:
+            self.named_with.prepare()
         corpus = read_checked(self.dataset, self.name, self.reading)
-        if self.dataset.load and not isinstance(self.dataset.load, OwnFiles):
+        if self.dataset.load and not isinstance(self.dataset.load, OwnFiles | Excerpt):
             corpus = self._as_if_read(corpus)
         strays = respellings(chain.from_iterable(corpus.splits.values()))
         renamed = {old: self.type_map.get(new, new) for old, new in strays.items()} | self.type_map

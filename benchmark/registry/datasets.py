@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.corpus.dataset import Dataset, DatasetFamily, PosSource
+from benchmark.corpus.excerpts import Excerpt, NamedTogether
+from benchmark.corpus.reading.archives import archive_of
 from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.source import FoundCorpus, InMemory, OwnFiles, Source, read_checked
 from benchmark.corpus.types import Corpus
@@ -47,7 +49,7 @@ def find_source(given: Datasets, options: Options) -> Source:
 def find_other_sources(names: Names, reading: ReadOptions) -> list[Source]:
     """Datasets to learn from. A user's own files among them are read as the target's are."""
     sources = find_sources(names, Options(vars(reading)))
-    return [replace(s, reading=ReadOptions()) if s.dataset.files else s for s in sources]
+    return [replace(s, reading=ReadOptions()) if s.is_pinned else s for s in sources]
 
 
 def registered() -> Iterator[tuple[str, Dataset]]:
@@ -83,9 +85,10 @@ def _named(name: str, reading: ReadOptions) -> list[Source]:
             return [Source(name, name, _as_dataset(found, name))]
     if is_plugin(name):
         return [Source(printable(name), name, _from_plugin(name, reading))]
-    if family == "hf" or os.path.exists(os.path.expanduser(name)):
+    path = os.path.expanduser(name)
+    if family == "hf" or os.path.exists(path) or archive_of(Path(path)):
         shown = name if family == "hf" else _shown(name)
-        load = OwnFiles(os.path.expanduser(name), reading)
+        load = OwnFiles(path, reading)
         return [Source(printable(shown), shown, Dataset(load=load))]
     if os.sep in name or Path(name).suffix:
         raise BenchError(f"There is no file or folder '{name}'.")
@@ -103,14 +106,18 @@ def _from_memory(name: InMemory) -> Source:
 
 
 def _members(family: DatasetFamily, name: str, members: str) -> list[Source]:
-    if not members:
+    if not members and not family.is_suite:
         raise BenchError(f"Give {name}:all or {name}:LANG, with {', '.join(family.members)}.")
     known = {f"{name}:{key}": dataset for key, dataset in family.members.items()}
-    chosen = list(known) if members == "all" else [f"{name}:{key}" for key in members.split("+")]
+    keys = family.members if members in ("", "all") else members.split("+")
+    chosen = [f"{name}:{key}" for key in keys]
     for member in chosen:
         if member not in known:
             raise unknown("dataset", member, known)
-    return [Source(m, m, known[m], from_a_set=len(chosen) > 1) for m in chosen]
+    loads = [known[member].load for member in chosen]
+    together = NamedTogether(name, [load for load in loads if isinstance(load, Excerpt)])
+    is_set = len(chosen) > 1 or family.is_suite
+    return [Source(m, m, known[m], from_a_set=is_set, named_with=together) for m in chosen]
 
 
 def _as_dataset(found: object, name: str) -> Dataset:
@@ -124,11 +131,13 @@ def _own_copy(source: Source, folder: str, reading: ReadOptions) -> Source:
     public = source.dataset
     dataset = Dataset(
         language=public.language,
+        script=public.script,
         load=OwnFiles(folder, replace(reading, unit=reading.unit or public.unit)),
         type_map=public.type_map,
         remark="Your own files, not a public corpus.",
     )
-    return replace(source, name=printable(f"own:{source.name}@{_shown(folder)}"), dataset=dataset)
+    name = printable(f"own:{source.name}@{_shown(folder)}")
+    return replace(source, name=name, dataset=dataset, named_with=None)
 
 
 def _shown(path: str) -> str:
@@ -147,7 +156,9 @@ def _from_plugin(name: str, reading: ReadOptions) -> Dataset:
 
 
 def _describe_plugin(plugin: PluginFile, name: str) -> Dataset:
-    return replace(_as_dataset(plugin.load(), name), load=None, token_map=None)
+    return replace(
+        _as_dataset(plugin.load(), name), load=None, token_map=None, mends=(), finish=None
+    )
 
 
 def _read_plugin(plugin: PluginFile, name: str, reading: ReadOptions) -> Corpus:

@@ -4,19 +4,25 @@ import unicodedata
 import pytest
 
 import benchmark
+from benchmark.corpus.download import PinnedFile
 from benchmark.options import Options
 from benchmark.registry.datasets import find_source, registered
 
 
 def test_pins_are_those_of_the_reference_list(shared):
-    with (shared / "corpora.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+    rows = []
+    for name in ("corpora.tsv", "world-files.tsv"):
+        with (shared / name).open(encoding="utf-8") as file:
+            rows += csv.DictReader(file, delimiter="\t")
     pins = set()
     for _, dataset in registered():
         pins |= {*dataset.files.values(), *(dataset.pos_source.files if dataset.pos_source else ())}
         pins |= {pin for found in dataset.published_predictions.values() for pin in found.files}
-    listed = {(row["path"], row["sha256"]) for row in rows if row["corpus"] != "ud-yoruba-ytb"}
-    assert {(pin.path, pin.sha256) for pin in pins} == listed
+    assert pins == {
+        PinnedFile(row["path"], row["sha256"], int(row["bytes"]), row.get("inside", ""))
+        for row in rows
+        if row["corpus"] != "ud-yoruba-ytb"
+    }
 
 
 def test_the_sample_is_whole_and_says_who_wrote_it():

@@ -19,7 +19,7 @@ TITLE_ROWS = 20
 
 def _is_comment(row: Sequence[str], width: int, last_cells: set[str]) -> bool:
     """`#` also begins real tokens, so a comment is a line that cannot be a token's."""
-    if row[0] == "#" and row[2:3] == ["="]:
+    if row[0] == "#" and "=" in row[2:4]:  # `# text = ...` or `# newdoc id = ...`
         return True
     if len(row) == width > 1 and (
         row[-1] in last_cells or row[-1].isupper() or any(map(standard_tag, row[1:]))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from benchmark.corpus.reading.archives import name_of
 from benchmark.corpus.reading.columns import each
 from benchmark.corpus.reading.entries import FileEntry
 from benchmark.corpus.reading.files import InputFile, quoted, read_pieces
@@ -14,7 +15,7 @@ from benchmark.corpus.reading.mentions import Mention
 from benchmark.corpus.reading.offsets import OffsetRule, find_in_text, trim
 from benchmark.corpus.text.tokens import TypedRange
 from benchmark.corpus.types import Note, Place
-from benchmark.problems import BenchError, printable
+from benchmark.problems import BenchError
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
 _TRIGGER = re.compile(r"E\S*\s+\S+:(T\S*)")
@@ -36,7 +37,7 @@ def read(file: InputFile) -> Iterator[FileEntry]:
     for path in data_files(file.path) if file.path.is_dir() else ():
         if path.suffix == ".txt":
             message = "a text without an .ann file was left out"
-            file.notes.append(Note("unannotated", printable(path), message))
+            file.notes.append(Note("unannotated", name_of(path), message))
     for path in _annotation_files(file.path):
         source = path.with_suffix(".txt")
         text = "".join(read_pieces(source, file.options.encoding))
@@ -49,7 +50,7 @@ def _text_bound(path: Path, file: InputFile) -> Iterator[tuple[str, str]]:
     lines = list(InputFile(path, file.options).lines())
     triggers = {found[1] for line in lines if (found := _TRIGGER.match(line))}
     for number, line in enumerate(lines, 1):
-        place = f"{printable(path)}:{number}"
+        place = f"{name_of(path)}:{number}"
         if line.partition("\t")[0] in triggers:
             file.notes.append(Note("event", place, "the trigger of an event is not an entity"))
         elif line.strip() and not _OTHER_ANNOTATION.match(line):
@@ -78,7 +79,7 @@ def _entity(placed: tuple[str, str], text: str) -> TypedRange:
 
 def _lines(text: str, entities: list[TypedRange], source: Path) -> Iterator[FileEntry]:
     """A line is a sentence, and runs on where an entity does."""
-    name = printable(source)
+    name = name_of(source)
     start = first = 0
     line = 1
     while start < len(text):

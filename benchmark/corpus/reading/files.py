@@ -13,9 +13,10 @@ from typing import cast
 import webencodings
 
 from benchmark.corpus import limits
+from benchmark.corpus.reading.archives import GZIP, gunzipped, name_of, suffix_of
 from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.types import Note
-from benchmark.problems import BenchError, printable
+from benchmark.problems import BenchError
 
 PIECE_BYTES = 1 << 18
 _BATCH_CHARACTERS = 1 << 13
@@ -28,13 +29,16 @@ class NoCorpus(BenchError):
 
 
 def read_pieces(path: Path | None, encoding: str | None) -> Iterator[str]:
-    """The text of a file or of standard input, with every line ending as `\\n`."""
-    name = printable(path or STDIN)
+    """The text of a file, be it gzipped, or of standard input, with every line ending as `\\n`."""
+    name = name_of(path) if path else STDIN
     newlines = IncrementalNewlineDecoder(None, translate=True)
     line = 1
     try:
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as stream:
-            blocks = iter(partial(cast(BufferedReader, stream).read1, PIECE_BYTES), b"")
+            if path and path.suffix.lower() == GZIP:
+                blocks = gunzipped(stream, name, PIECE_BYTES)
+            else:
+                blocks = iter(partial(cast(BufferedReader, stream).read1, PIECE_BYTES), b"")
             for decoded in webencodings.iter_decode(blocks, encoding or "utf-8", "strict")[0]:
                 piece = newlines.decode(decoded)
                 if "\0" in piece:
@@ -66,7 +70,7 @@ class InputFile:
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path, self.options = path, options
-        self.name, self.suffix = printable(path), "" if path.is_dir() else path.suffix.lower()
+        self.name, self.suffix = name_of(path), "" if path.is_dir() else suffix_of(path)
         self._rest = read_pieces(path, options.encoding)
         self.notes: list[Note] = []
         """What its format met and left out or kept."""

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from benchmark.corpus.reading.archives import GZIP, is_archive_name, name_of, suffix_of
 from benchmark.corpus.types import UNSPLIT
-from benchmark.problems import BenchError, printable
+from benchmark.problems import BenchError
 
 _Thing = TypeVar("_Thing")
 
@@ -16,7 +17,7 @@ _SPLITS = {
     "dev": ("dev", "devel", "development", "val", "valid", "validation", "testa"),
     "test": ("test", "testing", "tst", "testb"),
 }
-_NOT_DATA = {".md", ".py", ".sh", ".log", ".bak", ".pdf", ".zip", ".gz", ".pkl", ".pt", ".ipynb"}
+_NOT_DATA = {".md", ".py", ".sh", ".log", ".bak", ".pdf", ".pkl", ".pt", ".ipynb"}
 _REPORT = re.compile(r"[-_.](stats|statistics)(\.\w+)?$", re.IGNORECASE)
 _DEEPEST_HINT = 3
 
@@ -69,18 +70,33 @@ def _listing(folder: Path) -> list[Path]:
             and not path.name.endswith("~")
         ]
     except OSError as error:
-        raise BenchError(f"Cannot read {folder}: {error.strerror}.") from None
+        raise BenchError(f"Cannot read {name_of(folder)}: {error.strerror}.") from None
 
 
 def data_files(folder: Path) -> list[Path]:
     """A text with an `.ann` file is read through that."""
-    return [
+    files = [
         path
         for path in _listing(folder)
         if path.is_file()
-        and path.suffix.lower() not in _NOT_DATA
+        and suffix_of(path) not in _NOT_DATA
+        and not is_archive_name(path.name)
         and not (path.suffix == ".txt" and path.with_suffix(".ann").exists())
     ]
+    plain = [path for path in files if path.suffix.lower() != GZIP]
+    # Beside plain files, a gzipped one is a copy or no corpus, unless it is a split that they lack.
+    held = {split for path in plain for split in _splits_in(path.name)}
+    return [p for p in files if not plain or p in plain or set(_splits_in(p.name)) - held]
+
+
+def unwrapped(folder: Path) -> Path:
+    """The folder within, for as long as that is all that a folder holds, as in most archives."""
+    while folder.is_dir() and not data_files(folder):
+        inner = [path for path in _listing(folder) if path.is_dir()]
+        if len(inner) != 1:
+            break
+        folder = inner[0]
+    return folder
 
 
 def documents(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
@@ -94,7 +110,9 @@ def documents(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
     if not {"train", "test"} <= set(own) or 2 * len(own) <= len(files):
         return files
     if len(own) > len(set(own)):
-        raise BenchError(f"{folder}: move each split's documents to a subfolder, such as train.")
+        raise BenchError(
+            f"{name_of(folder)}: move each split's documents to a subfolder, such as train."
+        )
     return []
 
 
@@ -110,7 +128,9 @@ def split_files(
         for path in inner:
             found = [path] if is_corpus(path) else data_files(path)
             if len(found) != 1:
-                raise BenchError(f"{path} holds {len(found)} data files. A split is one file.")
+                raise BenchError(
+                    f"{name_of(path)} holds {len(found)} data files. A split is one file."
+                )
             files[path.name] = found[0]
 
     def settled(names: list[str]) -> list[str]:
@@ -119,13 +139,13 @@ def split_files(
         kept = settle(kept) if kept[1:] else kept
         return [name for name in names if files[name] in kept]
 
-    return name_splits(files, folder, settled, partial(_point_further, folder))
+    return name_splits(files, name_of(folder), settled, partial(_point_further, folder))
 
 
 def _point_further(folder: Path) -> str:
     level = [folder]
     for _ in range(_DEEPEST_HINT):
         level = [inner for outer in level[:100] for inner in _listing(outer) if inner.is_dir()]
-        if filled := [printable(inner) for inner in level[:100] if data_files(inner)]:
+        if filled := [name_of(inner) for inner in level[:100] if data_files(inner)]:
             return f" If the data lies in a subfolder, give that: {', '.join(filled[:10])}"
     return ""

@@ -28,6 +28,8 @@ USUAL_TYPES = frozenset(
         "COMPANY DATE TIME EVENT MISC",
     )
 )
+_STAND_INS_FOR_O = frozenset({"0", "OUT"})
+"""They mean O in a file that has none."""
 INTEGER_TAG = re.compile(r"(LABEL_)?-?[0-9]{1,9}")
 
 # Word processors turn the hyphen into a dash.
@@ -79,7 +81,9 @@ def holds_tags(values: Iterable[str]) -> bool:
     filled = {value: n for value, n in counts.items() if value not in PLACEHOLDERS}
     if len(filled) > 8 * limits.ENTITY_TYPES:
         return counts[OUTSIDE] * 2 > counts.total()
-    plain = sum(n for value, n in filled.items() if value == "0" or standard_tag(value))
+    plain = sum(
+        n for value, n in filled.items() if value in _STAND_INS_FOR_O or standard_tag(value)
+    )
     if plain and 2 * plain >= sum(filled.values()):
         return True
     return OUTSIDE in filled and all(value == value.upper() for value in filled)
@@ -139,9 +143,10 @@ def _standardise(
     values = column.distinct()
     tags = {value: tag for value in values if (tag := standard_tag(value))}
     notes: list[Note] = []
-    blank = values & {"0"} or {value for value in values if value.strip() in PLACEHOLDERS}
+    written = values & _STAND_INS_FOR_O
+    blank = written or {value for value in values if value.strip() in PLACEHOLDERS}
     if blank and OUTSIDE not in tags.values() and len(blank) == 1 and values != {""}:
-        what = "0 means" if blank == {"0"} else "blank tags mean"
+        what = f"{min(written)} means" if written else "blank tags mean"
         notes += column.summary("blank-tags", blank, f"the file has no O, so {what} O")
         tags |= dict.fromkeys(blank, OUTSIDE)
     rest = values - tags.keys()

@@ -126,7 +126,7 @@ def test_label_studios_taxonomy(names):
         ("a.json", '{"%TYPES": {}}', "UIMA's JSON.* WebAnno TSV 3"),
         ("a.tsv", " # de.tudarmstadt.x.NamedEntity | value\n1-1\tAdé\tB-PER\n", "older WebAnno"),
         ("a.txt", 'Mo rí <ENAMEX TYPE="PER">Adé</ENAMEX>', "XML"),
-        ("a.conll.gz", "x\0", "Unpack"),
+        ("a.conll.xz", "x\0", "Unpack"),
     ],
 )
 def test_formats_that_are_not_read_are_named(name, content, message, read):
