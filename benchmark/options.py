@@ -106,6 +106,27 @@ NameLists = Annotated[
         repeats=True,
     ),
 ]
+EncoderName = Annotated[
+    str | Path | None,
+    _annotator(
+        "A frozen Hugging Face encoder: a name or a folder.",
+        "NAME",
+        "encoder:Encoder",
+        parse=str,
+    ),
+]
+ModelSettings = Annotated[
+    GivenSettings,
+    Option(
+        "A model's setting. Several numbers, as in epochs=4,8, are searched on dev.",
+        "[MODEL.]KEY=VALUE",
+        flag="--set",
+        repeats=True,
+    ),
+]
+OnProgress = Annotated[
+    Progress | None, Option("Is told the runs done, all runs, and the share of the work done.")
+]
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -183,30 +204,14 @@ class InputOptions(PreparationOptions, total=False):
         str | Path | None,
         _annotator("Raw text in the corpus's language.", "FILE", "raw_text:RawText", parse=_path),
     ]
-    encoder: Annotated[
-        str | Path | None,
-        _annotator(
-            "A frozen Hugging Face encoder: a name or a folder.",
-            "NAME",
-            "encoder:Encoder",
-            parse=str,
-        ),
-    ]
+    encoder: EncoderName
 
 
 class StudyOptions(InputOptions, total=False):
     """What `run` and `curve` share with a study in a plan."""
 
     seeds: Annotated[int, Option("The number of seeds.", "N", 3)]
-    settings: Annotated[
-        GivenSettings,
-        Option(
-            "A model's setting. Several numbers, as in epochs=4,8, are searched on dev.",
-            "[MODEL.]KEY=VALUE",
-            flag="--set",
-            repeats=True,
-        ),
-    ]
+    settings: ModelSettings
     name: Annotated[str | None, Option("The system's name on the board.", "NAME")]
     threads: Annotated[int, Option("Threads for each neural run.", "N", 1)]
     split: Annotated[
@@ -249,9 +254,7 @@ class ExecutionOptions(TypedDict, total=False):
     force: Annotated[bool, Option("Train again, and let --save replace a model.", default=False)]
     trust_code: TrustCode
     dry_run: Annotated[bool, Option("List the runs, and train nothing.", default=False)]
-    progress: Annotated[
-        Progress | None, Option("Is told the runs done, all runs, and the share of the work done.")
-    ]
+    progress: OnProgress
 
 
 class RunOptions(StudyOptions, ExecutionOptions, total=False):

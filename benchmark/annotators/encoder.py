@@ -5,8 +5,8 @@ import os
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -34,6 +34,11 @@ def _revision(request: Request) -> str | None:
     name = request.options["encoder"]
     if os.path.isfile(os.path.expanduser(f"{name}/config.json")):
         return None
+    return _hub_commit(name)
+
+
+@cache  # Each corpus of a command asks.
+def _hub_commit(name: str) -> str:
     if revision := hub_revision(name):
         return revision
     raise BenchError(
@@ -79,6 +84,7 @@ class Encoder(Annotator):
     cache: "VectorCache | None" = None
     """None in a saved model: text that is only tagged is not kept."""
     has_warned: bool = False
+    _loaded: "FrozenEncoder | None" = field(default=None, init=False)
 
     @classmethod
     def material(cls, request: Request) -> Material:
@@ -98,11 +104,15 @@ class Encoder(Annotator):
     def on(self, device: str) -> Self:
         return replace(self, context=replace(self.context, device=device))
 
-    @cached_property
+    @property
     def _model(self) -> "FrozenEncoder":
         from benchmark.models.neural.hf.frozen import FrozenEncoder
 
-        return FrozenEncoder(self.name, self.revision, self.context)
+        self._loaded = self._loaded or FrozenEncoder(self.name, self.revision, self.context)
+        return self._loaded
+
+    def rest(self) -> None:
+        self._loaded = None
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         texts = [sentence.tokens for sentence in sentences]
@@ -133,21 +143,19 @@ class Encoder(Annotator):
         return rows, unknown
 
     def _fill(self, cache: "VectorCache", missing: list[Words]) -> None:
-        from benchmark.annotators.vector_cache import limit_in_gigabytes
 
         model, total, done = self._model, sum(map(len, missing)), 0
-        log.info("Encoding %s tokens with %s, once.", f"{total:,}", self.name)
+        log.info("Encoding with %s, once for each sentence, into %s.", self.name, cache.root)
         started = reported = time.monotonic()
         # Sentences of one length share batches.
         for portion in _in_portions(sorted(missing, key=len)):
             cache.add(portion, model.vectors(portion), model.unknown_counts(portion))
-            size, now = cache.trim(), time.monotonic()
+            cache.trim()
+            now = time.monotonic()
             done += sum(map(len, portion))
             if done < total and now - reported > _SECONDS_BETWEEN_REPORTS:
                 minutes, reported = (now - started) * (total - done) / done / 60, now
                 log.info("Encoded %.0f%%, about %.1f minutes left.", 100 * done / total, minutes)
-        log.info("%s holds %.2f GB, of at most %g.", cache.root, size, limit_in_gigabytes())
-        del self._model  # Training needs the memory.
 
     def save(self, folder: Path) -> None:
         """A hub model is saved as its name and commit, and a folder as a copy."""

@@ -43,7 +43,7 @@ class Pipeline:
         sentences = change_diacritics(sentences, diacritics or self.diacritics)
         if not self.keeps_pos:
             sentences = [s if s.pos is None else replace(s, pos=None) for s in sentences]
-        for annotator in self.annotators.values():
+        for annotator in self.annotators.values() if sentences else ():
             sentences = annotator.annotate(sentences)
         return tuple(sentences)
 

@@ -53,7 +53,7 @@ class PosTagger(Annotator):
         if request.unit != "token":
             raise BenchError("--pos predict works on words, and this corpus is character-level.")
         pins = [pin.sha256 for pin in source.files]
-        inputs = [pins, request.barred_hash(cls.lesson), request.options["diacritics"]]
+        inputs = [pins, request.barred_hash(cls.lesson, ()), request.options["diacritics"]]
         return Material(inputs, f"POS from {source.name}", [credit(source.name, source)])
 
     @classmethod

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
 
 from benchmark.annotators.name_list import Name
 from benchmark.corpus.dataset import Dataset, PosSource
@@ -14,9 +14,6 @@ from benchmark.corpus.types import Sentence, Unit, entity_types
 from benchmark.models.protocol import Cache, Input
 from benchmark.options import Options
 from benchmark.problems import log
-
-if TYPE_CHECKING:
-    from benchmark.models.crf.model import FeatureCRF
 
 _Found = TypeVar("_Found")
 
@@ -44,8 +41,8 @@ class Request:
     types: Sequence[str]
     type_map: Mapping[str, str]
     options: Options
-    barred_hash: Callable[[Lesson], str]
-    """Of the text that the gate keeps out of other data. A key must cover it."""
+    barred_hash: Callable[[Lesson, Sequence[Source]], str]
+    """Of the text that the gate keeps out of these other datasets. A key must cover it."""
     find_sources: Callable[[Sequence[str]], list[Source]]
     find_pos_source: Callable[[], PosSource]
     train_text: Callable[[], Sentences]
@@ -121,14 +118,12 @@ class Annotator(ABC):
         """The user's own names. The gate cannot filter them, so the row says what they cover."""
         return ()
 
-    @property
-    def tagger(self) -> "FeatureCRF | None":
-        """A model of its own, for a corpus that has no labels yet."""
-        return None
-
     def keeping(self, cache: Cache) -> Self:
         """The annotator for a run. It may keep its annotations for later runs on that text."""
         return self
+
+    def rest(self) -> None:  # noqa: B027
+        """Free the memory that only annotating needs, as no more sentences are expected."""
 
     def on(self, device: str) -> Self:
         """A loaded annotator, as it runs on the device that the user asked for."""

@@ -76,7 +76,7 @@ class RawText(Annotator):
         _check_start(request)
         path, cut_as = _path(request), digest([s.tokens for s in request.train_text()])
         inputs = [file_sha256(path), request.unit, request.options["encoding"], cut_as]
-        return Material([*inputs, request.barred_hash(cls.lesson)], f"raw text: {path.name}")
+        return Material([*inputs, request.barred_hash(cls.lesson, ())], f"raw text: {path.name}")
 
     @classmethod
     def read(cls, request: Request) -> list[OtherCorpus]:

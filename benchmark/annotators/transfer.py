@@ -43,16 +43,28 @@ _TOKENS_TO_LEND = 300_000
 
 
 def _sources(request: Request) -> list[Source]:
-    """The named corpora, less the target and, out of a set, all in the target's language."""
-    sources = [
-        source
-        for source in request.find_sources(request.options["transfer_from"])
-        if source.name != request.name
-        and not (source.from_a_set and source.dataset.language == request.language is not None)
-    ]
+    """The named corpora, less the target and those of a set that do not suit it."""
+    named = request.find_sources(request.options["transfer_from"])
+    sources = [one for one in named if one.name != request.name and not _is_too_near(one, request)]
     if not sources:
         raise BenchError(f"{_OPTION} names no corpus but those of {request.name} itself.")
-    return sorted(sources, key=lambda source: source.content_hash)
+    unlike = [s for s in sources if s.from_a_set and s.dataset.unit not in (None, request.unit)]
+    if unlike == sources:
+        raise BenchError(_other_unit(sources[0].name, sources[0].dataset.unit, request))
+    if unlike:
+        names = ", ".join(s.name for s in unlike) if len(unlike) < 4 else f"{len(unlike)} corpora"
+        log.info("%s leaves out %s, which are not %s-level.", _OPTION, names, request.unit)
+    return sorted((s for s in sources if s not in unlike), key=lambda source: source.content_hash)
+
+
+def _is_too_near(source: Source, request: Request) -> bool:
+    """A set leaves out the target's language, and the group that may hold its translations."""
+    near = {source.dataset.language, *source.dataset.peers} - {None}
+    return source.from_a_set and request.language in near
+
+
+def _other_unit(name: str, unit: Unit | None, request: Request) -> str:
+    return f"{_OPTION}: {name} is {unit}-level, but {request.name} is {request.unit}-level."
 
 
 def _train_split(source: Source, request: Request) -> Sentences:
@@ -61,10 +73,7 @@ def _train_split(source: Source, request: Request) -> Sentences:
         source = replace(source, dataset=replace(dataset, files={UNSPLIT: dataset.files["train"]}))
     corpus = source.read()
     if corpus.unit != request.unit:
-        raise BenchError(
-            f"{_OPTION}: {source.name} is {corpus.unit}-level, "
-            f"but {request.name} is {request.unit}-level."
-        )
+        raise BenchError(_other_unit(source.name, corpus.unit, request))
     return map_types(corpus.splits.get("train") or corpus.splits[UNSPLIT], request.type_map)
 
 
@@ -86,9 +95,9 @@ class Transfer(Annotator):
 
     @classmethod
     def material(cls, request: Request) -> Material:
-        sources = _sources(request)
+        sources = request.once(_sources)
         hashes = [source.content_hash for source in sources]
-        text = request.barred_hash(cls.lesson)
+        text = request.barred_hash(cls.lesson, sources)
         names = sources[0].name if len(sources) == 1 else f"{len(sources)} other corpora"
         return Material(
             [hashes, text, request.type_map, request.options["diacritics"], request.unit],
@@ -107,7 +116,7 @@ class Transfer(Annotator):
         # A set such as masakhaner:all may well hold the target.
         return [
             OtherCorpus(source.name, _train_split(source, request), not source.from_a_set)
-            for source in _sources(request)
+            for source in request.once(_sources)
         ]
 
     @classmethod
@@ -145,11 +154,8 @@ class Transfer(Annotator):
         crf.fit(labelled, (), Context(unit=unit))
         return cls(NameList.learn(names, words), crf)
 
-    @property
-    def tagger(self) -> "FeatureCRF":
-        return self.crf
-
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        assert self.crf.chain
         scores = _SCORE_WEIGHT * self.crf.chain.scores(sentences)
         labels = tuple(self.crf.labels.names)
         bounds = pairwise(accumulate(map(len, sentences), initial=0))

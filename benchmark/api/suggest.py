@@ -1,7 +1,6 @@
 """`suggest`."""
 
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
@@ -12,11 +11,10 @@ from benchmark.corpus.reading.files import InputFile
 from benchmark.corpus.reading.sentences import gc_paused
 from benchmark.corpus.source import Source
 from benchmark.corpus.text.tokens import is_unspaced
-from benchmark.corpus.types import Corpus, Unit, entity_types
-from benchmark.experiments.preparation.gate import Gate
-from benchmark.experiments.preparation.inputs import Preparation
+from benchmark.corpus.types import Unit, entity_types
 from benchmark.experiments.preparation.target import Target
-from benchmark.labelling.pool import Pool, near_repeats_last, pool_of
+from benchmark.labelling.adviser import Adviser, OnlyTrain
+from benchmark.labelling.pool import Pool, pool_of
 from benchmark.labelling.pre_labelled import (
     TOOLS,
     PreLabelled,
@@ -29,12 +27,18 @@ from benchmark.options import (
     AddTrain,
     DataDir,
     Datasets,
+    Device,
+    EncoderName,
     Group,
     Language,
+    ModelSettings,
     NameLists,
+    OnProgress,
     Options,
     ReadingOptions,
     TransferFrom,
+    TrustCode,
+    command_line,
 )
 from benchmark.parameters import Option, command, flag
 from benchmark.problems import BenchError, printable
@@ -58,6 +62,12 @@ class SuggestionOptions(TextOptions, ReadingOptions, total=False):
     add_train: AddTrain
     transfer_from: TransferFrom
     gazetteer: NameLists
+    encoder: EncoderName
+    settings: ModelSettings
+    device: Device
+    trust_code: TrustCode
+    force: Annotated[bool, Option("Let --save replace a model.", default=False)]
+    progress: OnProgress
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +83,7 @@ class Suggestions(Report):
     pool: int
     """How many sentences there were to choose from."""
     skipped: dict[str, int]
+    saved: Path | None = None
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -86,7 +97,11 @@ class Suggestions(Report):
             {"line": one.sentence.line, "text": one.text, "entities": one.entities}
             for one in self.sentences
         ]
-        paths = {"file": str(self.file), "config": self.config and str(self.config)}
+        paths = {
+            "file": str(self.file),
+            "config": self.config and str(self.config),
+            "saved": self.saved and str(self.saved),
+        }
         return vars(self) | paths | {"sentences": sentences}
 
     def blocks(self) -> list[Block]:
@@ -106,6 +121,7 @@ class Suggestions(Report):
             Table(title, ["Line", "Text", "Model's labels"], shown, notes),
             f"To annotate: {self.file}",
             *config,
+            *([f"To tag more text: bench tag {self.saved} FILE"] if self.saved else []),
             f"{TOOLS[self.format].how} Then give that file to --add-train.",
         ]
 
@@ -116,11 +132,6 @@ def _listed(one: PreLabelled) -> str:
 
 def _left_out(skipped: dict[str, int]) -> str:
     return f"Left out: {', '.join(f'{n:,} {_SKIPPED[why]}' for why, n in skipped.items() if n)}."
-
-
-class _NoLabelsYet(Source):
-    def read(self) -> Corpus:
-        return Corpus({"train": (), "test": ()}, self.dataset.unit or "token")
 
 
 @command
@@ -138,42 +149,45 @@ def suggest(
         str | Path | None,
         Option("The file to write, or its folder. Default: results/suggestions.", "PATH"),
     ] = None,
+    model: Annotated[object, Option("What chooses and pre-labels.", "NAME", short="-m")] = "crf",
+    save: Annotated[str | Path | None, Option("Keep that model here, to tag with.", "DIR")] = None,
     **options: Unpack[SuggestionOptions],
 ) -> Suggestions:
     """Pick the sentences of raw text that are most worth annotating, and pre-label them.
 
     Example: bench suggest news.txt --dataset yoruba-sample --count 20 --out round-1.xlsx
     """
-    from benchmark.labelling.adviser import adviser_for
-
     given, text, tool = Options(options), Path(file).expanduser(), tool_for(format, out)
     if not text.is_file():
         raise BenchError(f"There is no file '{printable(text)}'. Give raw text, a sentence a line.")
     path = destination(out, "suggestions", file_stem(text.stem) + TOOLS[tool].suffix)
     source = _without_dataset(text, given) if dataset is None else find_source(dataset, given)
-    preparation = Preparation(Gate([Target(source, given)]), wants_pos=False)
-    labelled = preparation.gate.trains[0]
+    named = {
+        "dataset": source.reference or None,
+        "model": model if isinstance(model, str) else None,
+    }
+    repeating = command_line(["suggest", str(text)], {**named, **given.changed()})
+    adviser = Adviser(Target(source, given.but(out=path.parent)), model, save, repeating)
     with gc_paused():
-        pool = pool_of(text, options.get("input") or "text", given["encoding"], preparation.gate)
+        pool = pool_of(text, options.get("input") or "text", given["encoding"], adviser.gate)
     if len(pool.lines) < count:
         raise _too_few(text, pool, count)
 
-    candidates = [line.sentence for line in pool.lines]
-    adviser = adviser_for(preparation, candidates)
-    order = near_repeats_last(
-        adviser.best_first(candidates), candidates, labelled, preparation.unit
-    )
-    lines = [pool.lines[index] for index in islice(order, count)]
-    found = adviser.labelled([line.sentence for line in lines])
-    chosen = [PreLabelled(line.text, one) for line, one in zip(lines, found, strict=True)]
-
+    chosen = adviser.chosen(pool.lines, count)
     path, config = write_beside_edits(path, TOOLS[tool].write(chosen)), None
     if tool == "label-studio":
-        types = sorted({*source.corpus.types, *entity_types([*labelled, *found])})
+        types = sorted(
+            {
+                *source.corpus.types,
+                *entity_types([*adviser.gate.trains[0], *(one.sentence for one in chosen)]),
+            }
+        )
         config_path = path.with_name(f"{path.stem}-interface.xml")
         config = write_beside_edits(config_path, labelling_config(types or ["PER", "LOC", "ORG"]))
-    learnt_from = adviser.learnt_from
-    return Suggestions(chosen, path, tool, config, learnt_from, len(candidates), pool.skipped)
+    learnt_from, saved = adviser.learnt_from, adviser.folder
+    return Suggestions(
+        chosen, path, tool, config, learnt_from, len(pool.lines), pool.skipped, saved
+    )
 
 
 def _without_dataset(text: Path, options: Options) -> Source:
@@ -183,7 +197,7 @@ def _without_dataset(text: Path, options: Options) -> Source:
     is_by_character = is_unspaced(InputFile(text, options.reading).head)
     unit: Unit = options["unit"] or ("character" if is_by_character else "token")
     dataset = Dataset(language=options["language"], unit=unit)
-    return _NoLabelsYet(printable(text.name), "", dataset, options.reading, options.type_map)
+    return OnlyTrain(printable(text.name), "", dataset, options.reading, options.type_map)
 
 
 def _too_few(text: Path, pool: Pool, count: int) -> BenchError:

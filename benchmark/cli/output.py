@@ -19,8 +19,17 @@ _Result = TypeVar("_Result", bound=Report)
 
 
 class LogHandler(logging.Handler):
+    """Says each thing once, though many corpora of a command may have it to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        print(_PREFIXES.get(record.levelno, "") + visible(record.getMessage()), file=sys.stderr)
+        line = _PREFIXES.get(record.levelno, "") + visible(record.getMessage())
+        if line not in self._said:
+            self._said.add(line)
+            print(line, file=sys.stderr)
 
 
 def answer(function: Callable[..., _Result], **options: Any) -> _Result:

@@ -1,11 +1,12 @@
 """Runs the tasks that are not in the store, and stores each as soon as it is whole."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from benchmark.corpus.splitting import Sentences
@@ -14,7 +15,7 @@ from benchmark.experiments.execution.job import Job, JobResult, joined_details, 
 from benchmark.experiments.execution.requests import RequestCounter
 from benchmark.experiments.execution.workers import ReportShare, finished_jobs
 from benchmark.experiments.planning.tasks import Task
-from benchmark.experiments.preparation.prepared import FitInputs
+from benchmark.experiments.preparation.prepared import FitInputs, Latest
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.scoring import score_run
 from benchmark.models.protocol import Context
@@ -24,6 +25,9 @@ from benchmark.store.files import Files, check_writable, read_files
 from benchmark.store.latest import make_latest
 from benchmark.store.records import Record, Spec, version_of
 from benchmark.store.results import Store
+
+_LEAST_WORK = 0.1
+"""Of a run on all of train. A run on few sentences, or none, still has to predict."""
 
 
 @dataclass(eq=False)
@@ -39,8 +43,20 @@ class _Training:
     """What it is scored on, if that is not the target's."""
 
     @property
+    def work(self) -> float:
+        return max(self.task.fraction, _LEAST_WORK)
+
+    @property
     def fits(self) -> int:
         return len(self.task.preparation.gate.trains)
+
+
+def _sharers_together(tasks: Sequence[Task]) -> list[Task]:
+    """Corpora that learn from the same other languages follow each other, to prepare those once."""
+    by_sources = defaultdict(list)
+    for task in tasks:
+        by_sources[task.preparation.prepared.shared_by_others].append(task)
+    return list(chain.from_iterable(by_sources.values()))
 
 
 def _to_tag(task: Task, fit: FitInputs) -> list[dict[str, Sentences]]:
@@ -104,9 +120,13 @@ class Runner:
             else:
                 yield from counter.count(self._jobs_of(task))
 
-    def fit_and_save(self, task: Task) -> JobResult:
-        """Train a task's first fit for its saved files alone. Nothing is scored or stored."""
-        job = replace(self._jobs_of(task)[0], to_tag=[], save=True)
+    def fit_once(
+        self, task: Task, save: bool, to_tag: Sentences = (), to_rate: Sentences = ()
+    ) -> JobResult:
+        """Train a task's first fit, for its files or for raw text. Nothing is scored or stored."""
+        prepare = task.preparation.prepared.pipeline.prepare
+        raw = [{"input": prepare(to_tag)}] if to_tag else []
+        job = replace(self._jobs_of(task)[0], to_tag=raw, to_rate=prepare(to_rate), save=save)
         report = partial(self.progress or (lambda *_: None), 0, 1)
         models, tokens = [task.system.model.info], sum(map(len, job.train))
         with closing(self.execution.open_workers(models, tokens, task.threads)) as workers:
@@ -131,8 +151,8 @@ class Runner:
         models = [task.system.model.info for task in tasks for _ in task.preparation.gate.trains]
         corpora = [one.targets[0].corpus for one in {task.preparation for task in tasks}]
         tokens = max(sum(len(s) for split in c.splits.values() for s in split) for c in corpora)
-        self._all, self._ended = list(map(_Training, tasks)), set[_Training]()
-        self._work, self._work_done = sum(task.fraction for task in tasks), 0.0
+        self._all, self._ended = list(map(_Training, _sharers_together(tasks))), set[_Training]()
+        self._work, self._work_done = sum(training.work for training in self._all), 0.0
         self._show_progress()
         threads = max(task.threads for task in tasks)
         with closing(self.execution.open_workers(models, tokens, threads)) as workers:
@@ -148,8 +168,10 @@ class Runner:
     def _jobs(self) -> Iterator[tuple[tuple[_Training, int], Job, ReportShare]]:
         """Built one at a time, so that memory does not grow with the number of runs."""
         waiting = Counter(training.task.preparation for training in self._all)
+        latest = Latest()
         for training in self._all:
             preparation = training.task.preparation
+            preparation.prepared.latest = latest
             try:
                 jobs = self._jobs_of(training.task)
             except BenchError as error:
@@ -163,8 +185,12 @@ class Runner:
             }
             if training.task.scores_own_dev:
                 training.gold = {"dev": jobs[0].dev}
+            if len(waiting) == 1:  # The last one is annotated, and training needs the memory.
+                for annotator in preparation.prepared.pipeline.annotators.values():
+                    annotator.rest()
             waiting[preparation] -= 1
             if not waiting[preparation]:
+                del waiting[preparation]
                 preparation.release()
             for fit, job in enumerate(jobs):
                 yield (training, fit), job, partial(self._on_progress, training, fit)
@@ -240,7 +266,7 @@ class Runner:
     def _on_progress(self, training: _Training, fit: int, share: float) -> None:
         before = training.shares.get(fit, 0.0)
         training.shares[fit] = min(max(share, before), 1.0)
-        self._work_done += (training.shares[fit] - before) * training.task.fraction / training.fits
+        self._work_done += (training.shares[fit] - before) * training.work / training.fits
         self._show_progress()
 
     def _show_progress(self) -> None:

@@ -2,75 +2,149 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
 
-import numpy as np
-
-from benchmark.annotators.pipeline import Pipeline
 from benchmark.annotators.protocol import first_tokens
-from benchmark.corpus.splitting import subset_order
+from benchmark.corpus.source import Source
+from benchmark.corpus.splitting import Sentences, subset_order
+from benchmark.corpus.tagging import Untagged
 from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.text.phrases import Phrases
-from benchmark.corpus.types import Sentence, Span, entity_types
+from benchmark.corpus.types import Corpus, Sentence, Span, entity_types
+from benchmark.experiments.execution.job import JobResult
+from benchmark.experiments.planning.naming import RowNames
+from benchmark.experiments.planning.systems import System, find_systems
+from benchmark.experiments.planning.tasks import Task, check_accepted, check_without_labels, keyed
+from benchmark.experiments.preparation.gate import Gate
 from benchmark.experiments.preparation.inputs import Preparation
-from benchmark.models.crf.model import FeatureCRF, fitted_crf
-from benchmark.models.opinions import opinion_of
-from benchmark.models.protocol import Context
-from benchmark.models.uncertainty import doubts, most_doubtful
-from benchmark.problems import log
+from benchmark.experiments.preparation.target import Target
+from benchmark.experiments.runner import Runner
+from benchmark.features.groups import DEFAULT_GROUP
+from benchmark.labelling.pool import near_repeats_last
+from benchmark.labelling.pre_labelled import PreLabelled
+from benchmark.options import Options
+from benchmark.problems import BenchError, log
 
-_BATCH_SENTENCES = 5000
+_USUAL_MODEL = "crf"
 _MATCHED_TOKENS = 50_000
-_NO_ANNOTATORS = Pipeline("keep", keeps_pos=False, annotators={})
 
 
 @dataclass(frozen=True)
+class OnlyTrain(Source):
+    """A corpus that is still to be made. It has no test, and perhaps no sentence at all."""
+
+    train: Sentences = ()
+
+    def read(self) -> Corpus:
+        return Corpus({"train": self.train, "test": ()}, self.dataset.unit or "token")
+
+
 class Adviser:
-    learnt_from: str
-    model: FeatureCRF | None = None
-    pipeline: Pipeline = _NO_ANNOTATORS
-    names: Phrases | None = None
-    """Without labels to weigh them against, listed names overrule the model."""
+    """`command` is what a saved model says that it came from."""
 
-    def best_first(self, pool: Sequence[Sentence]) -> Iterator[int]:
-        if not (model := self.model):
-            return iter(subset_order(tuple(pool), 0))
-        by_batch = []
-        for first in range(0, len(pool), _BATCH_SENTENCES):
-            batch = self.pipeline.prepare(pool[first : first + _BATCH_SENTENCES])
-            opinion = opinion_of(model, "crf", batch, model.labels)
-            by_batch.append(doubts(opinion, model.labels, batch))
-        return (index for index, _ in most_doubtful(pool, np.concatenate(by_batch)))
+    def __init__(
+        self, target: Target, model: object, save: str | Path | None, command: str
+    ) -> None:
+        self.gate, self._runner = Gate([target]), Runner(target.options)
+        self.folder, self._command = Path(save).expanduser() if save else None, command
+        self.learnt_from = ""
+        """Empty if there was nothing, so that the sentences are a random draw."""
+        self._system = self._find_system(model, target.options)
+        self._preparation = Preparation(self.gate, wants_pos=False)
+        check_accepted(self._system, self._preparation)
+        self._has_labels = bool(entity_types(self.gate.trains[0]))
+        # Without labels to weigh them against, listed names overrule the model.
+        self._names = None if self._has_labels else _names(self._preparation)
+        if self.folder:
+            from benchmark.experiments.saved.saving import check_savable
 
-    def labelled(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        if not self.model:
-            return list(sentences)
-        predicted = self.model.predict(self.pipeline.prepare(sentences))
-        listed = _listed(self.names, sentences) if self.names else [()] * len(sentences)
+            check_savable(self._system.model, target.options, refit=False)
+
+    def _find_system(self, model: object, options: Options) -> System:
+        systems = find_systems(model, DEFAULT_GROUP, options, RowNames(self._runner.store))
+        if len(systems) > 1 or len(systems[0]) > 1:
+            raise BenchError("suggest takes one model, with one value for each setting.")
+        return systems[0][0]
+
+    def chosen(self, pool: Sequence[Untagged], count: int) -> list[PreLabelled]:
+        """The sentences that are most worth annotating, the best first."""
+        sentences = tuple(line.sentence for line in pool)
+        learning, system = self._learning_from(sentences), self._system
+        order: Iterator[int] = iter(subset_order(sentences, 0))
+        if learning:
+            from benchmark.models.uncertainty import most_doubtful
+
+            # A model without label scores cannot say what it doubts, so a CRF chooses for it.
+            usual = not system.model.info.gives_label_scores
+            chooser = self._find_system(_USUAL_MODEL, Options()) if usual else system
+            spans, doubts = self._fit(chooser, learning, to_rate=sentences).rated
+            order = (index for index, _ in most_doubtful(sentences, doubts))
+        order = near_repeats_last(order, sentences, self.gate.trains[0], self.gate.unit)
+        picked = list(islice(order, count))
+        chosen = tuple(sentences[index] for index in picked)
+
+        found: Sequence[Sequence[Span]] = [()] * len(chosen)
+        if learning and system.model.info.gives_label_scores:
+            found = [spans[index] for index in picked]
+        elif learning or not system.model.info.trains:
+            found = self._fit(system, learning or self._preparation, chosen).spans[0]["input"]
+        listed = _listed(self._names, chosen) if self._names else [()] * len(chosen)
         return [
-            replace(sentence, spans=_merged(first, second))
-            for sentence, first, second in zip(sentences, listed, predicted, strict=True)
+            PreLabelled(pool[index].text, replace(sentences[index], spans=_merged(first, second)))
+            for index, first, second in zip(picked, listed, found, strict=True)
         ]
 
+    def _learning_from(self, pool: Sentences) -> Preparation | None:
+        """What a model can be trained on, if anything."""
+        preparation, target = self._preparation, self.gate.targets[0]
+        if self._has_labels:
+            return preparation
+        without_labels = Task(self._system, preparation)
+        if any("other languages" in one.annotator.gives for one in preparation.annotations):
+            check_without_labels(without_labels)
+            return self._training_on((), target.source.name, target.options)
+        if self._names:
+            # A model that learns from the listed names in this text finds others like them.
+            pairs = zip(pool, _listed(self._names, pool), strict=True)
+            if matched := [Sentence(s.tokens, spans) for s, spans in pairs if spans]:
+                name, options = f"listed names in {target.source.name}", target.options
+                train = first_tokens(matched, _MATCHED_TOKENS)
+                return self._training_on(train, name, options.but(gazetteer=None))
+            log.warning(
+                "No name of --gazetteer stands in the text, so there is nothing to learn from."
+            )
+        if self._system.model.info.trains and (self.folder or self._system.label != _USUAL_MODEL):
+            check_without_labels(without_labels)
+        return None
 
-def adviser_for(preparation: Preparation, pool: Sequence[Sentence]) -> Adviser:
-    train, pipeline = preparation.gate.trains[0], preparation.prepared.pipeline
-    context = Context(unit=preparation.unit)
-    sources = [annotation.material.resource for annotation in preparation.annotations]
-    if entity_types(train):
-        model = fitted_crf(pipeline.prepare(train), context)
-        sources.insert(0, f"{len(train):,} labelled sentences")
-        return Adviser(" and ".join(sources), model, pipeline)
-    names = _names(preparation)
-    if taggers := [one.tagger for one in pipeline.annotators.values() if one.tagger]:
-        return Adviser(" and ".join(sources), taggers[0], names=names)
-    if names:
-        # A model that learns from the listed names in this text finds others like them.
-        pairs = zip(pool, _listed(names, pool), strict=True)
-        if matched := [Sentence(s.tokens, spans) for s, spans in pairs if spans]:
-            model = fitted_crf(first_tokens(matched, _MATCHED_TOKENS), context)
-            return Adviser(" and ".join(sources), model, names=names)
-        log.warning("No name of --gazetteer stands in the text, so there is nothing to learn from.")
-    return Adviser("")
+    def _training_on(self, train: Sentences, name: str, options: Options) -> Preparation:
+        source = self.gate.targets[0].source
+        dataset = replace(source.dataset, unit=self.gate.unit)
+        made = OnlyTrain(name, "", dataset, source.reading, source.users_map, train=train)
+        return Preparation(Gate([Target(made, options.but(add_train=None))]), wants_pos=False)
+
+    def _fit(
+        self, system: System, learning: Preparation, to_tag: Sentences = (), to_rate: Sentences = ()
+    ) -> JobResult:
+        task, folder = Task(system, learning, command=self._command), self.folder
+        self.learnt_from = " and ".join(self._resources(system))
+        if not folder or system is not self._system:
+            return self._runner.fit_once(task, False, to_tag, to_rate)
+        from benchmark.experiments.saved.saving import check_room, save_unscored
+
+        task = keyed(task, self._runner.execution)
+        check_room(folder, [task], False, self._runner.force)
+        fit = self._runner.fit_once(task, True, to_tag, to_rate)
+        save_unscored(self._runner, task, fit, folder, calibrate=self._has_labels)
+        return fit
+
+    def _resources(self, system: System) -> Iterator[str]:
+        info = system.model.info
+        if self._has_labels and info.trains:
+            yield f"{len(self.gate.trains[0]):,} labelled sentences"
+        yield from (one.material.resource for one in self._preparation.annotations)
+        yield from info.resources(system.settings)
 
 
 def _names(preparation: Preparation) -> Phrases | None:

@@ -37,6 +37,11 @@ class SpanLabels:
             ]
         )
 
+    @classmethod
+    def of_names(cls, names: Iterable[str]) -> "SpanLabels":
+        """For the types that some BIOES labels have."""
+        return cls(sorted({name.partition("-")[2] for name in names} - {""}))
+
     def __len__(self) -> int:
         return len(self.names)
 

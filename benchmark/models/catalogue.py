@@ -37,6 +37,8 @@ CRF = ModelInfo(
     },
     uses_features=True,
     accepts=("pos", "hints", "label scores"),
+    gives_label_scores=True,
+    adds_label_scores=True,
     self_trains=True,
     releases_gil=True,
     memory_gb=0.5,
@@ -64,6 +66,7 @@ ENSEMBLE = ModelInfo(
     resources=lambda settings: ["neighbouring sentences"] if settings["neighbours"] else [],
     needs_dev=True,
     accepts=get_args(Input),
+    gives_label_scores=True,
     has_members=True,
     memory_gb=0.5,
 )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence, Span
+from benchmark.models.protocol import LabelScores
 
 if TYPE_CHECKING:  # A tagger that is no chain is spared the import of numba.
     from benchmark.linear_chain.kernel import Floats
@@ -34,6 +35,10 @@ class ChainTagger(ABC):
     @abstractmethod
     def chain_scores(self, sentences: Sequence[Sentence]) -> tuple["Floats", "Floats"]:
         """The scores of all tokens, end to end, and those of the transitions."""
+
+    def label_scores(self, sentences: Sequence[Sentence]) -> LabelScores:
+        scores, transitions = self.chain_scores(sentences)
+        return LabelScores(self.labels.names, scores, transitions)
 
     def predict(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
         scores, transitions = self.chain_scores(sentences)

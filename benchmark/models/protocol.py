@@ -141,6 +141,8 @@ class Member:
     trains: bool
     self_trains: bool
     asks_server: bool = False
+    needs_labels: bool = True
+    """Whether it has nothing to say without labelled sentences of the target."""
 
     def build(self) -> Model:
         return self.code.build(self.settings)
@@ -184,6 +186,10 @@ class ModelInfo:
     """An option that gives a model none of these is refused."""
     declines: Callable[[Settings], Sequence[Input]] = _nothing
     """Those of `accepts` that these settings switch off."""
+    gives_label_scores: bool = False
+    """It is `Scoring`, so it can say which sentences it is least sure of."""
+    adds_label_scores: bool = False
+    """It builds on the label scores that it accepts, and so can tag with no training at all."""
     self_trains: bool = False
     """It gets raw text as more training sentences, labelled by a first fit of itself."""
     has_members: bool = False

@@ -26,7 +26,7 @@ def fitted_model(
     if isinstance(model, WarmsUp):
         model.warm_up()
     started = time.perf_counter()
-    if self_trains and context.raw_text:
+    if self_trains and train and context.raw_text:
         model.fit(list(train), list(dev), part_of(context, 0, _FIRST_FIT))
         train = [*train, *_labelled_by(model, context, entity_types(train))]
         model, context = build(), part_of(context, _FIRST_FIT, 1)

@@ -6,18 +6,20 @@ from itertools import chain
 
 import numpy as np
 
-from benchmark.corpus.types import Sentence
+from benchmark.corpus.types import Sentence, Span
 from benchmark.features.numbering import numbering
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.opinions import Opinion
+from benchmark.models.opinions import Opinion, opinion_of
+from benchmark.models.protocol import Model, Scoring
 
 _SHARPNESS = 1.4
 _SHARE_OF_STARTS = 0.7
 _EXTRA_TOKENS = 3  # What opening a sentence costs an annotator, whatever its length.
 _DISCOUNT = 0.3
 _LEAST_DOUBT = 0.1
+_SENTENCES_AT_ONCE = 5000
 
 
 def doubts(opinion: Opinion, labels: SpanLabels, sentences: Sequence[Sentence]) -> Floats:
@@ -37,6 +39,21 @@ def doubts(opinion: Opinion, labels: SpanLabels, sentences: Sequence[Sentence]) 
     of_start = 1 - np.maximum(starts.max(axis=1, initial=0), 1 - starts.sum(axis=1))
     found: Floats = (_SHARE_OF_STARTS * of_start + (1 - _SHARE_OF_STARTS) * of_label).clip(0, 1)
     return found
+
+
+def spans_and_doubts(
+    model: Model, name: str, sentences: Sequence[Sentence]
+) -> tuple[list[tuple[Span, ...]], Floats]:
+    """What a model with label scores finds in each sentence, and its `doubts`."""
+    assert isinstance(model, Scoring)
+    labels = SpanLabels.of_names(model.label_scores(sentences[:1])[0])
+    spans, by_batch = [], []
+    for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
+        batch = sentences[first : first + _SENTENCES_AT_ONCE]
+        opinion = opinion_of(model, name, batch, labels)
+        spans += labels.best_spans(opinion.scores, list(map(len, batch)), opinion.transitions)
+        by_batch.append(doubts(opinion, labels, batch))
+    return spans, np.concatenate(by_batch)
 
 
 def most_doubtful(sentences: Sequence[Sentence], doubt: Floats) -> Iterator[tuple[int, float]]:

@@ -35,10 +35,7 @@ def with_members(
     code = replace(
         model.code,
         is_ours=all(entry.code.is_ours for entry in entries),
-        members=tuple(
-            Member(entry.name, entry.code, own, info.trains, info.self_trains, info.asks_server)
-            for (entry, own), info in zip(members, infos, strict=True)
-        ),
+        members=tuple(_as_member(entry, own) for entry, own in members),
     )
     return replace(
         model,
@@ -65,6 +62,13 @@ def _member(name: str, given: list[str], options: Options | None) -> tuple[Model
         group = features[-1].removeprefix("features=") if features else groups.DEFAULT_GROUP
         settings["features"] = groups.canonical(group)
     return entry, settings
+
+
+def _as_member(entry: ModelEntry, settings: Settings) -> Member:
+    info = entry.info
+    learns_elsewhere = "other languages" in info.inputs.difference(info.declines(settings))
+    traits = info.trains, info.self_trains, info.asks_server, info.trains and not learns_elsewhere
+    return Member(entry.name, entry.code, settings, *traits)
 
 
 def _resources(

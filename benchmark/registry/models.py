@@ -118,6 +118,7 @@ def _describe(model: Any, name: str, target: str = "") -> ModelInfo:
         if not callable(getattr(model, method, None)):
             raise BenchError(f"The model {name} has no {method} method.")
     traits = {trait: getattr(model, trait) for trait in _TRAITS if hasattr(model, trait)}
+    traits["gives_label_scores"] = hasattr(model, "label_scores")
     traits["accepts"] = split_names(getattr(model, "accepts", ModelInfo.accepts))
     for kind in set(traits["accepts"]).difference(get_args(Input)):
         raise unknown(f"input in {name}.accepts", kind, get_args(Input))

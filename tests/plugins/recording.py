@@ -62,3 +62,7 @@ class CountsTagged(silent.Tagger):
     def predict(self, sentences):
         self.details["sentences"] = len(sentences)
         return super().predict(sentences)
+
+
+class FromOtherLanguages(Fits):
+    accepts = ("other languages",)

@@ -35,6 +35,8 @@ class Job:
     to_tag: Sequence[Mapping[str, Sentences]]
     """For each target, its sentences by split, without their labels."""
     self_trains: bool = False
+    to_rate: Sentences = ()
+    """Raw sentences for which the model's doubts are wanted too."""
     cache_key: str = ""
     """What keeps one model's entries in the cache apart from another's."""
     save: bool = False
@@ -61,6 +63,8 @@ class JobResult:
     """Beside `spans`, the types of the entities that found no place."""
     usage: list[dict[str, dict[str, float]]]
     """For each target, what the model counted in `training` and on each split."""
+    rated: tuple[Sequence[tuple[Span, ...]], Any]
+    """The spans of `to_rate`, and an array of the doubts about its tokens."""
 
 
 class _JobProgress:
@@ -129,6 +133,11 @@ def _run(job: Job, report: Callable[[float], None], scratch: Path) -> JobResult:
         spans.append(found)
         unmatched.append(lost)
         usage.append(counted)
+    rated: tuple[Sequence[tuple[Span, ...]], Any] = (), None
+    if job.to_rate:
+        from benchmark.models.uncertainty import spans_and_doubts
+
+        rated = spans_and_doubts(model, job.code.name, job.to_rate)
     saved = {}
     if job.save:
         assert isinstance(model, Saveable)
@@ -138,7 +147,16 @@ def _run(job: Job, report: Callable[[float], None], scratch: Path) -> JobResult:
     opened = watch.opened() if watch else {}
     versions = library_versions()
     return JobResult(
-        spans, seconds, details, versions, saved, opened, cache.seconds_to_fit, unmatched, usage
+        spans,
+        seconds,
+        details,
+        versions,
+        saved,
+        opened,
+        cache.seconds_to_fit,
+        unmatched,
+        usage,
+        rated,
     )
 
 

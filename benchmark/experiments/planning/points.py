@@ -34,8 +34,8 @@ class Points:
             raise BenchError("With --select, points are shares of the tokens: give --fractions.")
         texts = split_names(map(str, sizes) if _is_list(sizes) else str(sizes))
         numbers = [text for text in texts if text != _ALL]
-        if not texts or not all(text.isdecimal() and int(text) for text in numbers):
-            raise BenchError(f"Give --sizes in sentences, as 100,200,all, not '{','.join(texts)}'.")
+        if not texts or not all(text.isdecimal() for text in numbers):
+            raise BenchError(f"Give --sizes in sentences, as 0,100,all, not '{','.join(texts)}'.")
         return cls([1.0] if _ALL in texts else [], list(map(int, numbers)))
 
     def shares(self, preparation: Preparation) -> list[float]:

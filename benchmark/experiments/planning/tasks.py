@@ -22,10 +22,9 @@ from benchmark.store.records import Spec
 class Task:
     system: System
     preparation: Preparation
-    fraction: float
-    seed: int
-    threads: int
-    recipes: Sequence[str]
+    fraction: float = 1.0
+    seed: int = 0
+    recipes: Sequence[str] = ()
     """For each target, a hash of all that decides the predictions but fraction and seed."""
     scores_dev: bool = True
     """False if a model that comes trained has learnt from it."""
@@ -42,6 +41,10 @@ class Task:
     def label(self) -> str:
         spec = self.specs[0]
         return f"{spec.system} on {spec.test_set.title}, {self.fraction:.0%}, seed {self.seed}"
+
+    @property
+    def threads(self) -> int:
+        return int(self.preparation.options["threads"]) if self.system.uses_device else 1
 
     @property
     def needs_dev(self) -> bool:
@@ -63,7 +66,7 @@ class Task:
         """The description of its run on each target."""
         preparation, fraction, seed = self.preparation, self.fraction, self.seed
         # A model's choice follows from the recipe, and finding a stored run must train nothing.
-        is_implied = fraction == 1 or preparation.subsets.needs_training
+        is_implied = fraction in (0, 1) or preparation.subsets.needs_training
         selections = [] if is_implied else preparation.select(fraction, seed, self.needs_dev)
         keys = [
             (self.search_recipe or recipe, digest([recipe, fraction, seed, *selections]))
@@ -90,26 +93,25 @@ def plan_tasks(
         for system in systems:
             preparation = with_pos if "pos" in system.accepts else without
             try:
-                whole = _whole_task(system, preparation, execution, as_trials)
+                _check(system, preparation, execution)
+                whole = Task(system, preparation, is_trial=as_trials, listed=not as_trials)
+                whole = keyed(replace(whole, scores_dev=_check_earlier_trainings(whole)), execution)
                 fractions = points.shares(preparation) if system.model.info.trains else [1.0]
+                if 0 in fractions:
+                    check_without_labels(whole)
             except BenchError as error:
                 on_error(system, error)
                 continue
             for fraction in fractions:
-                for seed in seeds[:1] if system.deterministic and fraction == 1 else seeds:
+                for seed in seeds[:1] if system.deterministic and fraction in (0, 1) else seeds:
                     yield replace(whole, fraction=fraction, seed=seed)
 
 
-def _whole_task(
-    system: System, preparation: Preparation, execution: Execution, is_trial: bool
-) -> Task:
-    """The task on all of train, with the first seed."""
-    _check(system, preparation, execution)
-    threads = preparation.options["threads"] if system.uses_device else 1
-    task = Task(system, preparation, 1.0, 0, threads, (), is_trial=is_trial, listed=not is_trial)
-    task = replace(task, scores_dev=_check_earlier_trainings(task))
+def keyed(task: Task, execution: Execution) -> Task:
+    """The task with its recipes."""
+    system, preparation = task.system, task.preparation
     seen = preparation.identity(task.needs_dev)
-    shared = [seen, system.identity, preparation.options["strict"], threads]
+    shared = [seen, system.identity, preparation.options["strict"], task.threads]
     if system.uses_device and execution.device_kind != "cpu":
         shared.append(execution.device_kind)
     if not system.model.code.is_ours:  # A copy in another folder has other files beside it.
@@ -120,6 +122,26 @@ def _whole_task(
         shared.append("test alone")
     recipes = [digest([target.corpus.hash, *shared]) for target in preparation.targets]
     return replace(task, recipes=recipes)
+
+
+def check_without_labels(task: Task) -> None:
+    """Refuse a model that would have nothing to learn from without labels of the target."""
+    system = task.system
+    given = {kind for one in task.preparation.annotations for kind in one.annotator.gives}
+    if "other languages" not in given:
+        raise BenchError(
+            "With no labelled sentence, a model needs other data to learn from. "
+            "Give --transfer-from, as in --transfer-from world."
+        )
+    if "other languages" not in system.accepts and not system.model.info.adds_label_scores:
+        raise BenchError(
+            f"{system.label} cannot learn from other languages alone, so it needs some labelled "
+            "sentences. crf, idcnn-crf, bilstm-crf and ensemble can."
+        )
+    if task.is_trial:
+        raise BenchError(
+            "With --sizes 0 there is no dev to search on. Give one value for each setting."
+        )
 
 
 def _check_earlier_trainings(task: Task) -> bool:
@@ -166,6 +188,10 @@ def _check(system: System, preparation: Preparation, execution: Execution) -> No
                 f"--features {features} needs POS, and {first.source.name} has none in this "
                 "run. Use WIF or CF, a file with a POS column, or --pos predict with --language."
             )
+    check_accepted(system, preparation)
+
+
+def check_accepted(system: System, preparation: Preparation) -> None:
     for annotation in preparation.annotations:
         gives = set(annotation.annotator.gives)
         if not gives & system.accepts:

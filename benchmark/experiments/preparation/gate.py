@@ -34,6 +34,11 @@ from benchmark.experiments.preparation.additions import (
 )
 from benchmark.experiments.preparation.target import Target, positions
 from benchmark.problems import BenchError, log
+from benchmark.registry.datasets import find_other_sources
+
+FILTER_VERSION = "2"
+"""Raise it when the overlap filter changes. Runs on pinned corpora alone keep their keys, so check
+that the filter leaves out the same of those, and else raise the annotators' versions."""
 
 
 class Selection(NamedTuple):
@@ -75,17 +80,37 @@ class Gate:
     @cached_property
     def _labelled_text(self) -> Sentences:
         """All that has labels of the targets. A point of a curve lacks some of them."""
-        splits = (
-            split for target in self.targets for split in target.source.corpus.splits.values()
-        )
+        sources = self._group or [target.source for target in self.targets]
+        splits = (split for source in sources for split in source.corpus.splits.values())
         return (*chain.from_iterable(splits), *self._additions.sentences)
+
+    @cached_property
+    def _group(self) -> list[Source]:
+        """A language of a suite with the rest of its group, if the sources name that.
+
+        All of a group's text is barred for each of its languages. They then learn from the same
+        sentences, and so share one training.
+        """
+        source, options = self.targets[0].source, self.targets[0].options
+        if not source.dataset.peers or not options["transfer_from"]:
+            return []
+        named = find_other_sources(options["transfer_from"], options.reading)
+        group = {one.name: one for one in named if one.dataset.peers == source.dataset.peers}
+        return [one for _, one in sorted((group | {source.name: source}).items())]
 
     def _barred(self, lesson: Lesson) -> Sentences:
         return self._labelled_text if lesson == "entities" else self._held_out
 
-    def barred_hash(self, lesson: Lesson) -> str:
+    def barred_hash(self, lesson: Lesson, others: Sequence[Source]) -> str:
         """Of the text that other data must not share, for the key of what learns from it."""
-        return digest([sentence.tokens for sentence in self._barred(lesson)])
+        if lesson == "entities" and self._group:  # A stored run is spared reading them all.
+            added = [sentence.tokens for sentence in self._additions.sentences]
+            text = digest([[source.content_hash for source in self._group], added])
+        else:
+            text = digest([sentence.tokens for sentence in self._barred(lesson)])
+        sources = [*others, *(target.source for target in self.targets)]
+        is_as_published = all(source.dataset.files for source in sources)
+        return text if is_as_published else digest([text, FILTER_VERSION])
 
     def is_apart(
         self, sentences: Sequence[Sentence], barred: Sentences | None = None
@@ -178,7 +203,7 @@ class Gate:
 
         Those are the corpus's own, and share no text with added ones, which are all trained on.
         """
-        if self.data.dev or not needs_dev:
+        if self.data.dev or not needs_dev or not chosen:
             return Selection(chosen, [])
         split, group = (
             self.data.splits[fit],

@@ -1,13 +1,14 @@
 """A run's sentences as its model gets them, annotated once for all fractions, seeds and folds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from benchmark.annotators.pipeline import Pipeline
 from benchmark.annotators.pos import PosTagger
+from benchmark.annotators.protocol import Annotator
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.types import Sentence
@@ -16,6 +17,8 @@ from benchmark.experiments.preparation.gate import Gate, Selection
 from benchmark.experiments.preparation.subsets import Subsets
 from benchmark.models.protocol import Input
 from benchmark.options import Options
+
+_Made = TypeVar("_Made")
 
 
 class FitInputs(NamedTuple):
@@ -31,6 +34,19 @@ class _Annotated(NamedTuple):
     scored: list[dict[str, Sentences]]
 
 
+class Latest:
+    """The latest thing made of each kind, so that corpora which follow each other can share it."""
+
+    def __init__(self) -> None:
+        self._by_kind: dict[str, tuple[object, Any]] = {}
+
+    def get(self, kind: str, key: object, make: Callable[[], _Made]) -> _Made:
+        if kind not in self._by_kind or self._by_kind[kind][0] != key:
+            self._by_kind.pop(kind, None)  # Its memory is freed before the next one is made.
+            self._by_kind[kind] = key, make()
+        return cast(_Made, self._by_kind[kind][1])
+
+
 @dataclass(eq=False)
 class PreparedData:
     """Each part is made when it is first needed, since a stored run needs none."""
@@ -39,10 +55,14 @@ class PreparedData:
     options: Options
     annotations: Sequence[Annotation]
     keeps_pos: bool
+    latest: Latest = field(default_factory=Latest)
+
+    def obtain(self, annotation: Annotation) -> tuple[Annotator, float]:
+        return self.latest.get(annotation.kind, annotation.key, annotation.obtain)
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        obtained = {annotation.kind: annotation.obtain() for annotation in self.annotations}
+        obtained = {one.kind: self.obtain(one) for one in self.annotations}
         return Pipeline(
             self.options["diacritics"],
             self.keeps_pos,
@@ -103,16 +123,28 @@ class PreparedData:
                 to_tag[-1]["test"] = self.pipeline.prepare(test, marks)
             else:
                 to_tag[-1]["test"] = scored["test"][before : before + len(test)]
-        return FitInputs(train, self._annotated.dev or set_aside, to_tag)
+        # A point without sentences has no labels of the target at all.
+        return FitInputs(train, (self._annotated.dev or set_aside) if train else (), to_tag)
 
     def _lent(self, kind: Input) -> list[Sentence]:
         lenders = (one for one in self.annotations if kind in one.annotator.gives)
         return [sentence for one in lenders for sentence in one.lent()]
 
+    @property
+    def shared_by_others(self) -> tuple[str, ...]:
+        """The keys of the annotators that decide the sentences of other languages."""
+        return tuple(
+            one.key
+            for one in self.annotations
+            if one.annotator.suits_any_language or "other languages" in one.annotator.gives
+        )
+
     @cached_property
     def other_languages(self) -> Sentences:
-        lent = self._lent("other languages")
-        return self.pipeline.for_other_languages().prepare(lent) if lent else ()
+        def prepare() -> Sentences:
+            return self.pipeline.for_other_languages().prepare(self._lent("other languages"))
+
+        return self.latest.get("other languages", self.shared_by_others, prepare)
 
     @cached_property
     def _raw_text(self) -> Sentences:

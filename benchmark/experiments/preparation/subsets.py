@@ -39,8 +39,8 @@ class Subsets:
     def of(self, fit: int, fraction: float, seed: int) -> list[int]:
         """Indexes in one train split."""
         train = self.trains[fit]
-        if fraction == 1:
-            return list(range(len(train)))
+        if fraction in (0, 1):
+            return list(range(len(train) if fraction else 0))
         order, rounds = self._orders.setdefault((fit, seed), ([], self._rounds(fit, seed)))
         tokens = fraction * sum(map(len, train))
         while len(order) < len(train) and sum(len(train[index]) for index in order) <= tokens:

@@ -11,6 +11,7 @@ from benchmark.annotators.protocol import Annotator
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Sentence, Span, digest, entity_types
 from benchmark.evaluation.calibration import Calibration
+from benchmark.experiments.execution.job import JobResult
 from benchmark.experiments.planning.tasks import Task
 from benchmark.experiments.runner import Runner
 from benchmark.experiments.saved.loading import open_finder
@@ -40,21 +41,48 @@ def run_and_save(runner: Runner, tasks: Sequence[Task], folder: Path, refit: boo
     may_replace = runner.force
     if len({(id(t.system), t.preparation) for t in tasks}) > 1 or len(tasks[0].specs) > 1:
         raise BenchError("--save keeps one model: give one dataset and one system.")
-    saved_models.check_room(folder, [_key(task, refit) for task in tasks], may_replace)
+    check_room(folder, tasks, refit, may_replace)
     records, task, record, files = _run_for_best(runner, tasks)
-    index, parts = packed = _packed(task, record, files)
+    packed = _packed(task, record, files)
     calibration = _calibration(runner, task, record, packed)
     if refit:
         task = _on_all_data(task)
-        index, parts = _packed(task, record, runner.fit_and_save(task).saved)
-        index = replace(index, scores={}, scores_before_refit=index.scores)
-    index = replace(index, key=_key(task, refit), refit=refit, calibration=calibration)
-    train = task.preparation.gate.trains[0]
-    tokenizer = _files_of({saved_models.TOKENIZER: CorpusTokenizer.learn(train, index.unit)})
-    saved_models.write(folder, index, {**parts, **tokenizer, **_seen(task).files()}, may_replace)
-    refitted = f", trained again with all {len(train):,} labelled sentences," if refit else ""
+        index, parts = _packed(task, record, runner.fit_once(task, save=True).saved)
+        packed = _Packed(replace(index, scores={}, scores_before_refit=index.scores), parts)
+    _write(folder, task, packed, calibration, may_replace)
+    count = len(task.preparation.gate.trains[0])
+    refitted = f", trained again with all {count:,} labelled sentences," if refit else ""
     log.info("Saved seed %d%s in %s.", task.seed, refitted, folder)
     return records
+
+
+def save_unscored(
+    runner: Runner, task: Task, fit: JobResult, folder: Path, calibrate: bool
+) -> None:
+    """Keep a fit that no run has scored."""
+    record = Record(task.specs[0], {}, opened=fit.opened)
+    packed = _packed(task, record, fit.saved)
+    calibration = _calibration(runner, task, record, packed) if calibrate else None
+    _write(folder, task, packed, calibration, runner.force)
+
+
+def check_room(folder: Path, tasks: Sequence[Task], refit: bool, may_replace: bool) -> None:
+    saved_models.check_room(folder, [_key(task, refit) for task in tasks], may_replace)
+
+
+def _write(
+    folder: Path,
+    task: Task,
+    packed: _Packed,
+    calibration: Mapping[str, float] | None,
+    may_replace: bool,
+) -> None:
+    gate, (index, parts) = task.preparation.gate, packed
+    index = replace(index, key=_key(task, gate.refit), refit=gate.refit, calibration=calibration)
+    tokenizer = _files_of(
+        {saved_models.TOKENIZER: CorpusTokenizer.learn(gate.trains[0], gate.unit)}
+    )
+    saved_models.write(folder, index, {**parts, **tokenizer, **_seen(task).files()}, may_replace)
 
 
 def _on_all_data(task: Task) -> Task:
@@ -142,7 +170,7 @@ def _calibration(
             log.info(
                 "There is no dev split, so one more fit holds some of train out, to calibrate."
             )
-            packed = _packed(stand_in, record, runner.fit_and_save(stand_in).saved)
+            packed = _packed(stand_in, record, runner.fit_once(stand_in, save=True).saved)
     found = _scored(runner, packed, held_out)
     if found is None:
         return None
@@ -222,6 +250,6 @@ def _packed(task: Task, record: Record, model_files: Files) -> _Packed:
 def _uses(task: Task, record: Record) -> list[str]:
     """What it learnt from, as a row of any table would name that."""
     uses, preparation = list(record.spec.resources), task.preparation
-    if task.system.model.info.trains and not preparation.train_on:
+    if task.system.model.info.trains and preparation.gate.trains[0] and not preparation.train_on:
         uses.insert(0, f"trained on {preparation.targets[0].source.name}")
     return [use for use in uses if use not in ("without POS", *preparation.caveats[0])]

@@ -23,8 +23,13 @@ from benchmark.models.decoding import ChainTagger
 from benchmark.models.protocol import Context, LabelScores, Setting
 from benchmark.models.unmarked import TrainingSpellings
 
+_UNTRAINED = "untrained"
+
 
 class FeatureCRF(ChainTagger):
+    chain: Chain | None
+    """None without training sentences: the annotators' label scores then decide alone."""
+
     def __init__(
         self,
         features: str,
@@ -47,7 +52,9 @@ class FeatureCRF(ChainTagger):
 
     @within_memory()
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
-        self.labels = SpanLabels(entity_types(train))
+        self.labels, self.chain = SpanLabels(entity_types(train)), None
+        if not train:
+            return
         costs = np.full((len(self.labels),) * 2, self.wrong_cost, np.float32)
         costs[:, 0] = self.missed_cost
         np.fill_diagonal(costs, 0)
@@ -79,8 +86,18 @@ class FeatureCRF(ChainTagger):
 
     @within_memory()
     def chain_scores(self, sentences: Sequence[Sentence]) -> tuple[Floats, Floats]:
+        if self.chain is None:
+            return self._given_scores_alone(sentences)
         scores = self._with_given_scores(self.chain.scores(sentences), sentences)
         return scores, self.chain.transitions
+
+    def _given_scores_alone(self, sentences: Sequence[Sentence]) -> tuple[Floats, Floats]:
+        given = (label for s in sentences[:1] for vectors in s.vectors for label in vectors.labels)
+        self.labels = SpanLabels.of_names(given)
+        zeros = np.zeros((sum(map(len, sentences)), len(self.labels)), np.float32)
+        return self._with_given_scores(zeros, sentences), np.zeros(
+            self.labels.allowed.shape, np.float32
+        )
 
     def label_scores(self, sentences: Sequence[Sentence]) -> LabelScores:
         scores, transitions = self.chain_scores(sentences)
@@ -88,10 +105,13 @@ class FeatureCRF(ChainTagger):
         return LabelScores(self.labels.names, scores / 2, transitions / 2)
 
     def save(self, folder: Path) -> None:
-        self.chain.save(folder, self.labels.types)
+        if self.chain is None:
+            (folder / _UNTRAINED).touch()
+        else:
+            self.chain.save(folder, self.labels.types)
 
     def load(self, folder: Path, context: Context) -> None:
-        self.chain, types = Chain.load(folder)
+        self.chain, types = (None, []) if (folder / _UNTRAINED).exists() else Chain.load(folder)
         self.labels = SpanLabels(types)
 
 

@@ -17,13 +17,22 @@ from benchmark.models.self_training import fitted_model
 _FILE = "ensemble.json"
 
 
+def _without_labels(members: Sequence[Member]) -> list[Member]:
+    """Those that learn elsewhere. Without dev, nothing would show how little the others know."""
+    return [member for member in members if not member.needs_labels]
+
+
 class Ensemble(ChainTagger):
     def __init__(self, members: Sequence[Member], neighbours: int) -> None:
         self.members = members
         self.neighbours = neighbours
 
     def fit(self, train: Sequence[Sentence], dev: Sequence[Sentence], context: Context) -> None:
-        self.labels, self.unit = SpanLabels(entity_types(train)), context.unit
+        self.has_labels = bool(train)
+        if not train:
+            self.members = _without_labels(self.members)
+        self.labels = SpanLabels(entity_types(train or context.other_languages))
+        self.unit = context.unit
         self.models: list[Model] = []
         for member, labelled, own in self._trainings(train, context):
             model, _ = fitted_model(member.build, member.self_trains, labelled, dev, own)
@@ -73,6 +82,7 @@ class Ensemble(ChainTagger):
     def save(self, folder: Path) -> None:
         description = {
             "types": self.labels.types,
+            "has_labels": self.has_labels,
             "weights": self.mix.weights,
             "settings": [member.settings for member in self.members],
         }
@@ -86,6 +96,8 @@ class Ensemble(ChainTagger):
         description = json.loads((folder / _FILE).read_text("utf-8"))
         self.labels, self.mix = SpanLabels(description["types"]), Mix(description["weights"])
         self.models, self.unit = [], context.unit
+        if not description.get("has_labels", True):
+            self.members = _without_labels(self.members)
         for number, member in enumerate(self.members):
             # The settings that it was trained with, whatever today's defaults are.
             model = member.code.build({**member.settings, **description["settings"][number]})

@@ -69,6 +69,7 @@ BILSTM_CRF = ModelInfo(
     needs_dev=True,
     accepts=("pos", "hints", "label scores", "vectors", "other languages"),
     declines=_declined,
+    gives_label_scores=True,
     uses_pos=_wants_pos,
     memory_gb=1.2,
 )

@@ -25,12 +25,13 @@ from benchmark.models.neural.chain.network import ContextEncoder, Network
 from benchmark.models.neural.chain.vocabulary import Vocabulary
 from benchmark.models.neural.runtime import device_of, load_weights, save_weights, torch_session
 from benchmark.models.neural.word_vectors import WordVectors, read_vectors, report_coverage
-from benchmark.models.protocol import Context, LabelScores, part_of
+from benchmark.models.protocol import Context, part_of
 from benchmark.models.unmarked import TrainingSpellings
 from benchmark.problems import log
 
 _DESCRIPTION, _WEIGHTS, _VECTORS = "network.json", "network.npz", "vectors.npy"
 _SOURCE_WORK = 0.5
+_SENTENCES_IN_A_KEY = 200
 
 _FOR_SOURCES: dict[str, Any] = {"batch_size": 32, "dropout": 0.15, "pos": False}
 # Shares of the usual epochs and rate, for a network that has learnt from other languages.
@@ -40,6 +41,7 @@ _TUNING_RATE = 0.5
 
 class NeuralCRF(ChainTagger):
     network: Network
+    vocabulary: Vocabulary
 
     def __init__(self, **settings: Any) -> None:
         self.settings = NetworkSettings(**settings)
@@ -54,6 +56,14 @@ class NeuralCRF(ChainTagger):
         if settings.embeddings:
             vectors = read_vectors(Path(settings.embeddings).expanduser())
             report_coverage(settings.embeddings, vectors.row, train, context)
+        if not train:  # The network for the other languages is all that there is.
+            alone = _trained_on_sources(self, vectors, context)
+            self.vocabulary, self.network, self.labels = (
+                alone.vocabulary,
+                alone.network,
+                alone.labels,
+            )
+            return
         self.vocabulary = Vocabulary.of(
             spellings.sentences, context.unit, settings.pos, settings.diacritics
         )
@@ -87,9 +97,6 @@ class NeuralCRF(ChainTagger):
         with torch_session(self.context):
             scores, _, transitions = self.network.chain_scores(encoded)
         return scores, transitions
-
-    def label_scores(self, sentences: Sequence[Sentence]) -> LabelScores:
-        return LabelScores(self.labels.names, *self.chain_scores(sentences))
 
     def save(self, folder: Path) -> None:
         vectors = self.network.inputs.vectors
@@ -172,7 +179,8 @@ def _training_key(
     model: NeuralCRF, sentences: Sequence[Sentence], vectors: WordVectors | None
 ) -> str:
     numbers = hashlib.sha256(vectors.matrix.tobytes() if vectors else b"")
-    for sentence in sentences:
+    # These tell one encoder from another, and all the vectors may be hundreds of megabytes.
+    for sentence in sentences[:: len(sentences) // _SENTENCES_IN_A_KEY + 1]:
         for _, values, _ in sentence.vectors:
             numbers.update(values.tobytes())
     context, settings = model.context, asdict(replace(model.settings, embeddings=""))
