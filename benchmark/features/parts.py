@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 from benchmark.corpus.text.marks import TONE_MARKS, UNDER_MARKS, letters, strip_marks, strip_tones
+from benchmark.corpus.text.scripts import Translation
 
 _YI = re.compile(r"YI SYLLABLE ([^AEIOUY]*|Y(?=[AEIOUY]))([AEIOUY]+)([TXP]?)(R?)(X?)$")
 _ETHIOPIC = re.compile(r"ETHIOPIC SYLLABLE (?:\w+ )?([^AEIOU]*)([AEIOU]*)$")
@@ -36,17 +37,6 @@ def syllable(character: str) -> tuple[str, str, str] | None:
     if ethiopic := _ETHIOPIC.match(name):
         return ethiopic[1].lower(), ethiopic[2].lower(), ""
     return None
-
-
-class Translation(dict[int, str]):
-    """A table for `str.translate`, which asks a function once about each character."""
-
-    def __init__(self, replacement: Callable[[str], str]) -> None:
-        self._replacement = replacement
-
-    def __missing__(self, code: int) -> str:
-        self[code] = self._replacement(chr(code))
-        return self[code]
 
 
 _IN_LATIN = Translation(lambda character: "".join(syllable(character) or character))

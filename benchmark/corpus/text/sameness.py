@@ -1,34 +1,23 @@
-"""When two sentences are the same text: case, marks, punctuation and spaces do not count."""
+"""When two sentences are the same text: case, accents, punctuation and spaces do not count."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 
+from benchmark.corpus.text.scripts import Translation, fold, is_mark
 from benchmark.corpus.types import Sentence
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
+LETTERS = Translation(
+    lambda character: "".join(c for c in fold(character) if c.isalnum() or is_mark(c))
+)
 
 
-class _PlainLetters(dict[int, str | None]):
-    """A `str.translate` table that fills itself."""
-
-    def __missing__(self, code: int) -> str | None:
-        folded = unicodedata.normalize("NFKD", chr(code)).casefold()
-        self[code] = _NOT_LETTERS.sub("", folded) or None  # Faster than "", for ASCII.
-        return self[code]
+def letters_only(sentences: Sequence[Sentence], table: Translation = LETTERS) -> list[str]:
+    """Each sentence's letters, vowel signs and digits, folded."""
+    return ["".join(sentence.tokens).translate(table) for sentence in sentences]
 
 
-_PLAIN_LETTERS = _PlainLetters()
-
-
-def letters_only(sentences: Sequence[Sentence]) -> list[str]:
-    """Each sentence's letters and digits, lower-cased and without marks."""
-    return ["".join(sentence.tokens).translate(_PLAIN_LETTERS) for sentence in sentences]
-
-
-def plain_texts(sentences: Sequence[Sentence]) -> list[str]:
+def plain_texts(sentences: Sequence[Sentence], table: Translation = LETTERS) -> list[str]:
     """Equal for equal sentences. One without letters, such as a row of emoji, is its tokens."""
-    pairs = zip(letters_only(sentences), sentences, strict=True)
+    pairs = zip(letters_only(sentences, table), sentences, strict=True)
     return [letters or " ".join(sentence.tokens) for letters, sentence in pairs]
 
 
