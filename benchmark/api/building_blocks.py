@@ -12,8 +12,7 @@ from benchmark.options import Options, ReadingOptions
 from benchmark.parameters import check_values, parameters_of
 from benchmark.registry.datasets import find_source
 from benchmark.registry.entry_points import entries
-from benchmark.registry.members import with_members
-from benchmark.registry.models import find_models
+from benchmark.registry.models import find_models, with_members
 from benchmark.registry.settings import resolve_settings, settings_by_model
 
 

@@ -15,8 +15,7 @@ from benchmark.corpus.types import Sentence, Span, entity_types
 from benchmark.features.encoder import FeatureArrays, FeatureEncoder
 from benchmark.features.groups import templates_for
 from benchmark.features.numbering import UNSEEN
-from benchmark.models.decoding import ConfidentTagger
-from benchmark.models.protocol import Context
+from benchmark.models.protocol import ConfidentTagger, Context
 
 _MODEL_FILE = "model.crfsuite"
 

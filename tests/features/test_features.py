@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark import BenchError, Sentence
-from benchmark.features import groups, words
+from benchmark.features import groups
 from benchmark.features.encoder import FeatureEncoder
 from benchmark.features.numbering import UNSEEN, sorted_numbering
 from benchmark.features.parts import NGRAMS, PARTS, WordParts, syllable
@@ -150,7 +150,7 @@ def fitted_on(sentences):
 
 def test_features_do_not_depend_on_how_many_words_are_taken_apart_at_once(monkeypatch):
     _, whole = fitted_on(random_sentences())
-    monkeypatch.setattr(words, "_WORDS_AT_ONCE", 7)
+    monkeypatch.setattr("benchmark.features.encoder._WORDS_AT_ONCE", 7)
     _, in_pieces = fitted_on(random_sentences())
     assert [array.tolist() for array in in_pieces] == [array.tolist() for array in whole]
 

@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 from benchmark.corpus.schemes import scored_spans
 from benchmark.linear_chain import kernel
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.decoding import without_scores
+from benchmark.models.protocol import without_scores
 
 
 @st.composite

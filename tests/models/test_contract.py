@@ -16,9 +16,8 @@ from benchmark.models.protocol import Confident
 from benchmark.models.self_training import fitted_model
 from benchmark.models.validation import checked_spans
 from benchmark.registry import entry_points
-from benchmark.registry.members import with_members
 from benchmark.registry.model_entry import built_in_models
-from benchmark.registry.models import find_models
+from benchmark.registry.models import find_models, with_members
 from support import made_up
 
 TRAIN, TEST = made_up(80), made_up(20, seed=2)

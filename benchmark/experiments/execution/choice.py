@@ -1,11 +1,13 @@
 """The choice of a device and of workers for a command's jobs."""
 
+import ctypes
+import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 
-from benchmark.experiments.execution.devices import gpu_count
 from benchmark.experiments.execution.workers import LocalWorkers, Workers
 from benchmark.models.protocol import ModelInfo
 from benchmark.problems import require_extra
@@ -13,6 +15,8 @@ from benchmark.problems import require_extra
 # Starting a process costs about as much as this many short runs lose by sharing the GIL.
 _MOST_RUNS_PER_THREAD = 6
 _GB_PER_MILLION_TOKENS = 1.5
+
+_DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 
 
 @dataclass(frozen=True)
@@ -64,3 +68,17 @@ def _default_slots(models: Sequence[ModelInfo], tokens: int, threads: int) -> in
     gigabytes = max(model.memory_gb for model in models) + tokens / 1e6 * _GB_PER_MILLION_TOKENS
     fitting = int(psutil.virtual_memory().available / 1e9 / gigabytes)
     return max(1, min(int(loky.cpu_count()) // threads, fitting))
+
+
+def gpu_count() -> int:
+    """The CUDA GPUs that torch can use. Without a driver, torch is spared its slow import."""
+    if "torch" not in sys.modules:
+        try:
+            ctypes.CDLL(_DRIVER)
+        except OSError:
+            return 0
+        if find_spec("torch") is None:
+            return 1  # A user's model may reach it through another library.
+    import torch
+
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0

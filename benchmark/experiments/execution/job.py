@@ -4,19 +4,21 @@ import random
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.types import Span
-from benchmark.models.protocol import USAGE, Context, Saveable, Settings
+from benchmark.models.protocol import USAGE, Asking, Context, Saveable, Settings
 from benchmark.models.self_training import fitted_model
-from benchmark.models.validation import checked_output
+from benchmark.models.validation import Checked, checked_output
 from benchmark.problems import BenchError, explained
 from benchmark.registry.model_entry import ModelCode
+from benchmark.registry.process import call_apart
 from benchmark.registry.watching import FileWatch
 from benchmark.store.cache import TimedCache
 from benchmark.store.cleaning import fit_to_show
@@ -48,21 +50,24 @@ class Job:
     """The one that its worker chose, where there are several."""
 
 
+class TargetResult(NamedTuple):
+    """What one job made of one target."""
+
+    by_split: dict[str, Checked]
+    details: dict[str, Any]
+    usage: dict[str, dict[str, float]]
+    """What the model counted in `training` and on each split."""
+
+
 @dataclass(frozen=True)
 class JobResult:
-    spans: list[dict[str, list[tuple[Span, ...]]]]
+    targets: list[TargetResult]
     train_seconds: float
-    details: list[dict[str, Any]]
-    """For each target."""
     versions: dict[str, str]
     saved: Files
     opened: Mapping[str, str]
     helper_seconds: float
     """What the cached parts of the fit took, now or when they were made."""
-    unmatched: list[dict[str, list[tuple[str, ...]]]]
-    """Beside `spans`, the types of the entities that found no place."""
-    usage: list[dict[str, dict[str, float]]]
-    """For each target, what the model counted in `training` and on each split."""
     rated: tuple[Sequence[tuple[Span, ...]], Any]
     """The spans of `to_rate`, and an array of the doubts about its tokens."""
 
@@ -117,22 +122,19 @@ def _run(job: Job, report: Callable[[float], None], scratch: Path) -> JobResult:
     model, seconds = fitted_model(build, job.self_trains, job.train, job.dev, context)
     seconds -= cache.seconds_waited
     after_fit, in_training = dict(context.details), _taken(context.usage)
-    spans, unmatched, details, usage = [], [], [], []
+    targets = []
     for by_split in job.to_tag:
         context.details.clear()
         context.details.update(after_fit)
-        found, lost, counted = {}, {}, {"training": in_training}
+        found, details, usage = {}, {}, {"training": in_training}
         for split, sentences in by_split.items():
             progress.start_predicting(len(sentences))
             output = model.predict(list(sentences))
-            checked = checked_output(output, sentences, job.code.name, split, context.unit)
-            found[split], lost[split] = checked
-            counted[split] = _taken(context.usage)
+            found[split] = checked_output(output, sentences, job.code.name, split, context.unit)
+            usage[split] = _taken(context.usage)
             if len(found) == 1:  # Details are about the first split, which is test if that is one.
-                details.append(fit_to_show(context.details, secrets_in(job.settings)))
-        spans.append(found)
-        unmatched.append(lost)
-        usage.append(counted)
+                details = fit_to_show(context.details, secrets_in(job.settings))
+        targets.append(TargetResult(found, details, usage))
     rated: tuple[Sequence[tuple[Span, ...]], Any] = (), None
     if job.to_rate:
         from benchmark.models.uncertainty import spans_and_doubts
@@ -146,18 +148,7 @@ def _run(job: Job, report: Callable[[float], None], scratch: Path) -> JobResult:
         saved = read_files(folder)
     opened = watch.opened() if watch else {}
     versions = library_versions()
-    return JobResult(
-        spans,
-        seconds,
-        details,
-        versions,
-        saved,
-        opened,
-        cache.seconds_to_fit,
-        unmatched,
-        usage,
-        rated,
-    )
+    return JobResult(targets, seconds, versions, saved, opened, cache.seconds_to_fit, rated)
 
 
 def _taken(usage: Counter[str]) -> dict[str, float]:
@@ -183,9 +174,10 @@ def _seed_libraries(job: Job) -> None:
 def joined_predictions(results: Sequence[JobResult], target: int) -> dict[str, Predictions]:
     """By split."""
     joined = {}
-    for split in results[0].spans[target]:
-        spans = [row for result in results for row in result.spans[target][split]]
-        unmatched = [row for result in results for row in result.unmatched[target][split]]
+    for split in results[0].targets[target].by_split:
+        parts = [result.targets[target].by_split[split] for result in results]
+        spans = [row for part in parts for row in part.spans]
+        unmatched = [row for part in parts for row in part.unmatched]
         joined[split] = Predictions(spans, unmatched if any(unmatched) else None)
     return joined
 
@@ -194,7 +186,36 @@ def joined_details(results: Sequence[JobResult], target: int) -> dict[str, Any]:
     """Those of the first job, and with them what all of them have counted."""
     usage: dict[str, Counter[str]] = defaultdict(Counter)
     for result in results:
-        for stage, amounts in result.usage[target].items():
+        for stage, amounts in result.targets[target].usage.items():
             usage[stage].update(amounts)
     counted = {stage: dict(amounts) for stage, amounts in usage.items() if amounts}
-    return results[0].details[target] | ({USAGE: counted} if counted else {})
+    return results[0].targets[target].details | ({USAGE: counted} if counted else {})
+
+
+class RequestCounter:
+    """For a dry run: how many requests jobs would send to servers. None is sent.
+
+    A request that several runs share is sent once, so it counts for the first.
+    """
+
+    def __init__(self) -> None:
+        self._counted: set[str] = set()
+
+    def count(self, jobs: Sequence[Job]) -> list[int]:
+        """The new requests of one task's jobs, for each of its targets."""
+        by_job = [_requests(j) if j.code.is_ours else call_apart(_requests, j) for j in jobs]
+        return [self._new(chain(*of_target)) for of_target in zip(*by_job, strict=True)]
+
+    def _new(self, requests: Iterable[str]) -> int:
+        before = len(self._counted)
+        self._counted.update(requests)
+        return len(self._counted) - before
+
+
+def _requests(job: Job) -> list[Set[str]]:
+    model = job.code.build(job.settings)
+    assert isinstance(model, Asking)
+    return [
+        model.requests(job.train, job.dev, list(chain(*by_split.values())), job.context)
+        for by_split in job.to_tag
+    ]

@@ -1,14 +1,17 @@
 """Workers: what they are, the loop that keeps them busy, and those on this machine."""
 
+import getpass
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import count
+from pathlib import Path
 from threading import Lock
 from typing import Protocol, TypeVar
 
-from benchmark.experiments.execution.devices import least_used_gpu
 from benchmark.experiments.execution.job import Job, JobResult, run_job
 from benchmark.registry.process import Process
 
@@ -79,7 +82,7 @@ class LocalWorkers:
     def run(self, job: Job, report: ReportShare) -> JobResult:
         with ExitStack() as stack:
             if job.gpus > 1:
-                job = replace(job, gpu=stack.enter_context(least_used_gpu(job.gpus)))
+                job = replace(job, gpu=stack.enter_context(_least_used_gpu(job.gpus)))
             if job.code.is_ours and not self._apart:
                 return run_job(job, partial(self._report, report))
             return self._run_apart(job, report)
@@ -115,3 +118,19 @@ class LocalWorkers:
         self._threads.shutdown(cancel_futures=True)
         for process in self._idle:
             process.close()
+
+
+@contextmanager
+def _least_used_gpu(gpus: int) -> Iterator[int]:
+    """A GPU's number. Runs on one machine take turns through lock files, even across commands."""
+    from filelock import FileLock, Timeout
+
+    folder = Path(tempfile.gettempdir(), f"bench-gpus-{getpass.getuser()}")
+    for turn in count():
+        try:
+            held = FileLock(folder / f"{turn}.lock").acquire(blocking=False)
+        except Timeout:
+            continue
+        with held:
+            yield turn % gpus
+        return

@@ -19,8 +19,7 @@ from benchmark.models.crf.chain import (
     warm_up,
     within_memory,
 )
-from benchmark.models.decoding import ChainTagger
-from benchmark.models.protocol import Context, LabelScores, Setting
+from benchmark.models.protocol import ChainTagger, Context, LabelScores, Setting
 from benchmark.models.unmarked import TrainingSpellings
 
 _UNTRAINED = "untrained"
@@ -31,18 +30,10 @@ class FeatureCRF(ChainTagger):
     """None without training sentences: the annotators' label scores then decide alone."""
 
     def __init__(
-        self,
-        features: str,
-        epochs: int,
-        rate: float,
-        dropout: float,
-        lexical_dropout: float,
-        wrong_cost: float,
-        missed_cost: float,
-        unmarked: float,
+        self, features: str, wrong_cost: float, missed_cost: float, unmarked: float, **training: Any
     ) -> None:
         self.features = features
-        self.settings = ChainSettings(epochs, rate, dropout, lexical_dropout)
+        self.settings = ChainSettings(**training)
         self.wrong_cost = wrong_cost
         self.missed_cost = missed_cost
         self.unmarked = unmarked
@@ -95,9 +86,8 @@ class FeatureCRF(ChainTagger):
         given = (label for s in sentences[:1] for vectors in s.vectors for label in vectors.labels)
         self.labels = SpanLabels.of_names(given)
         zeros = np.zeros((sum(map(len, sentences)), len(self.labels)), np.float32)
-        return self._with_given_scores(zeros, sentences), np.zeros(
-            self.labels.allowed.shape, np.float32
-        )
+        transitions = np.zeros(self.labels.allowed.shape, np.float32)
+        return self._with_given_scores(zeros, sentences), transitions
 
     def label_scores(self, sentences: Sequence[Sentence]) -> LabelScores:
         scores, transitions = self.chain_scores(sentences)

@@ -1,20 +1,67 @@
-"""`ensemble`: other models' label scores, added up and decoded once."""
+"""`ensemble`: other models' label scores, added up with weights from dev and decoded once."""
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from benchmark.corpus.types import Sentence, entity_types
 from benchmark.linear_chain.kernel import Floats
-from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.decoding import ChainTagger
-from benchmark.models.ensemble.mixing import Mix
+from benchmark.linear_chain.labels import SpanLabels, path_loss
 from benchmark.models.opinions import Opinion, opinion_of, with_neighbours
-from benchmark.models.protocol import Asking, Context, Member, Model, Saveable, part_of
+from benchmark.models.protocol import Asking, ChainTagger, Context, Member, Model, Saveable, part_of
 from benchmark.models.self_training import fitted_model
 
+_PULL_TO_EQUAL = 30.0
+
 _FILE = "ensemble.json"
+
+
+@dataclass(frozen=True)
+class Mix:
+    weights: list[float]
+
+    def of(self, opinions: Sequence[Opinion]) -> Opinion:
+        weighted = list(zip(map(np.float32, self.weights), opinions, strict=True))
+        return Opinion(
+            np.sum([weight * opinion.scores for weight, opinion in weighted], axis=0),
+            np.sum([weight * opinion.transitions for weight, opinion in weighted], axis=0),
+        )
+
+    @classmethod
+    def best_on(
+        cls, dev: Sequence[Sentence], opinions: Sequence[Opinion], labels: SpanLabels
+    ) -> "Mix":
+        """The weights under which dev's labels are most likely, drawn towards equal ones.
+
+        F1 itself would be too coarse a guide on a few hundred entities.
+        """
+        from scipy.optimize import minimize
+
+        equal = np.full(len(opinions), 1 / len(opinions))
+        known = [
+            Sentence(s.tokens, tuple(e for e in s.spans if e.type in labels.types)) for s in dev
+        ]
+        if not any(sentence.spans for sentence in known):
+            return cls(equal.tolist())
+        gold, lengths = labels.encode(known), [len(sentence) for sentence in dev]
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            scores, transitions = cls(weights.tolist()).of(opinions)
+            value, by_score, by_step = path_loss(scores, lengths, transitions, labels.allowed, gold)
+            slopes = [
+                (by_score * o.scores).sum() + (by_step * o.transitions).sum() for o in opinions
+            ]
+            distance = weights - equal
+            return (
+                value + _PULL_TO_EQUAL * distance @ distance,
+                slopes + 2 * _PULL_TO_EQUAL * distance,
+            )
+
+        found = minimize(loss, equal, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(equal))
+        return cls(found.x.round(3).tolist())
 
 
 def _without_labels(members: Sequence[Member]) -> list[Member]:

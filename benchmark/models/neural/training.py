@@ -1,12 +1,13 @@
 """What all networks train with: batches of similar lengths, dropout, and the best epoch on dev."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence
 from benchmark.evaluation.scores import SpanLists, evaluate
 from benchmark.models.protocol import Context
@@ -36,6 +37,17 @@ def by_length(lengths: Sequence[float], most_sentences: int = 64) -> list[list[i
             batches.append([])
         batches[-1].append(index)
     return batches
+
+
+def tag_by_length(
+    sentences: Sequence[Sentence], tag: Callable[[list[Sentence]], Iterable[ScoredSpans]]
+) -> list[ScoredSpans]:
+    """What `tag` finds in batches of similar lengths, back in the order of the sentences."""
+    found: list[ScoredSpans] = [[] for _ in sentences]
+    for indices in by_length([len(sentence) for sentence in sentences]):
+        for index, spans in zip(indices, tag([sentences[i] for i in indices]), strict=True):
+            found[index] = spans
+    return found
 
 
 def shuffled_by_length(

@@ -4,10 +4,10 @@ import pytest
 import benchmark
 from benchmark import BenchError, Sentence, Span
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.ensemble.mixing import Mix
+from benchmark.models.ensemble.model import Mix
 from benchmark.models.opinions import Opinion, opinion_of, with_neighbours
 from benchmark.models.protocol import LabelScores
-from benchmark.registry.members import parse_members
+from benchmark.registry.model_entry import parse_members
 from support import bench_json, copy_plugin, made_up
 
 LABELS = SpanLabels(["LOC", "PER"])

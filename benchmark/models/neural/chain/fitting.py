@@ -10,8 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from benchmark.corpus.types import Sentence
-from benchmark.models.neural.chain.inputs import Batch
-from benchmark.models.neural.chain.network import Network
+from benchmark.models.neural.chain.network import Batch, Network
 from benchmark.models.neural.chain.vocabulary import Encoded, Vocabulary
 from benchmark.models.neural.runtime import keep_freed_memory
 from benchmark.models.neural.training import BestEpoch, fitting_batch_size, shuffled_by_length

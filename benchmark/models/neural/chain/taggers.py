@@ -16,16 +16,20 @@ import torch
 from benchmark.corpus.types import Sentence, digest, entity_types, hash_sentences
 from benchmark.linear_chain.kernel import Floats
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.decoding import ChainTagger
 from benchmark.models.neural.catalogue import CHAIN_VERSION
-from benchmark.models.neural.chain.encoders import BiLSTM, IteratedDilatedCNN
 from benchmark.models.neural.chain.fitting import NetworkSettings, train_network
-from benchmark.models.neural.chain.inputs import InputLayer, Widths
-from benchmark.models.neural.chain.network import ContextEncoder, Network
+from benchmark.models.neural.chain.network import (
+    BiLSTM,
+    ContextEncoder,
+    InputLayer,
+    IteratedDilatedCNN,
+    Network,
+    Widths,
+)
 from benchmark.models.neural.chain.vocabulary import Vocabulary
 from benchmark.models.neural.runtime import device_of, load_weights, save_weights, torch_session
 from benchmark.models.neural.word_vectors import WordVectors, read_vectors, report_coverage
-from benchmark.models.protocol import Context, part_of
+from benchmark.models.protocol import ChainTagger, Context, part_of
 from benchmark.models.unmarked import TrainingSpellings
 from benchmark.problems import log
 
@@ -58,11 +62,8 @@ class NeuralCRF(ChainTagger):
             report_coverage(settings.embeddings, vectors.row, train, context)
         if not train:  # The network for the other languages is all that there is.
             alone = _trained_on_sources(self, vectors, context)
-            self.vocabulary, self.network, self.labels = (
-                alone.vocabulary,
-                alone.network,
-                alone.labels,
-            )
+            self.vocabulary, self.network = alone.vocabulary, alone.network
+            self.labels = alone.labels
             return
         self.vocabulary = Vocabulary.of(
             spellings.sentences, context.unit, settings.pos, settings.diacritics

@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 
 from benchmark.corpus.types import Sentence, Unit
+from benchmark.features.encoder import layer_values
 from benchmark.features.groups import HINT_PREFIX, POS
-from benchmark.features.numbering import UNSEEN, Integers, look_up, numbered
+from benchmark.features.numbering import UNSEEN, Integers, look_up, numbered, numbering
 from benchmark.features.parts import WORD, WordParts
 from benchmark.linear_chain.kernel import starts_of
 
@@ -113,9 +114,9 @@ class Vocabulary:
             parts += _DIACRITIC_IDENTITY[unit] + _DIACRITIC_FORM[unit]
         seen: dict[str, Iterable[str]] = {part: words[part] for part in parts}
         if pos and all(s.pos is not None for s in train):
-            seen[POS] = _pos_tags(train)
+            seen[POS] = layer_values(train, POS)
         for hint in sorted(train[0].hints):
-            seen[HINT_PREFIX + hint] = _hints(train, HINT_PREFIX + hint)
+            seen[HINT_PREFIX + hint] = layer_values(train, HINT_PREFIX + hint)
         if unit == "character":
             seen[_BIGRAM] = _bigrams(train)
         else:
@@ -151,22 +152,24 @@ class Vocabulary:
         return [len(self.identity), len(self.form) + (POS in self.rows), *bigrams, *hints]
 
     def encode(self, sentences: Sequence[Sentence]) -> Encoded:
-        tokens = [token for sentence in sentences for token in sentence.tokens]
-        places = numbered(tokens, first=0)
-        words = look_up(places, tokens)
+        places, words = numbering(layer_values(sentences, WORD))
         lengths = np.array([len(sentence) for sentence in sentences], np.int64)
         parts, self._train_words = self._train_words, None
         if parts is None or parts[WORD] != list(places):
             parts = WordParts(places)
         columns = [look_up(self.rows[p], parts[p])[words] for p in self.identity + self.form]
+
+        def of_layer(layer: str) -> Integers:
+            return look_up(self.rows[layer], list(layer_values(sentences, layer)))
+
         if POS in self.rows:
-            columns.append(look_up(self.rows[POS], _pos_tags(sentences)))
+            columns.append(of_layer(POS))
         if _BIGRAM in self.rows:
             # A sentence has one bigram more than it has tokens.
             before = np.arange(len(words)) + np.repeat(np.arange(len(lengths)), lengths)
             bigrams = look_up(self.rows[_BIGRAM], _bigrams(sentences))
             columns += [bigrams[before + shift] for shift in range(_BIGRAM_COLUMNS)]
-        columns += [look_up(self.rows[hint], _hints(sentences, hint)) for hint in self.hints]
+        columns += map(of_layer, self.hints)
         return Encoded(
             list(places),
             words,
@@ -193,15 +196,6 @@ def _spelling(word: str) -> str:
     spelling = f" {word} "
     half = _WORD_WIDTH // 2
     return spelling if len(spelling) <= _WORD_WIDTH else spelling[:half] + spelling[-half:]
-
-
-def _pos_tags(sentences: Iterable[Sentence]) -> list[str]:
-    return [tag for s in sentences for tag in s.pos or ("",) * len(s)]
-
-
-def _hints(sentences: Iterable[Sentence], part: str) -> list[str]:
-    name = part.removeprefix(HINT_PREFIX)
-    return [value for s in sentences for value in s.hints.get(name) or ("",) * len(s)]
 
 
 def _bigrams(sentences: Iterable[Sentence]) -> list[str]:

@@ -9,7 +9,8 @@ from typing import Any
 
 import flair
 import numpy as np
-from flair.data import Corpus, Dictionary
+import torch
+from flair.data import Corpus, Dictionary, Token
 from flair.data import Sentence as FlairSentence
 from flair.embeddings import TokenEmbeddings
 from flair.models import SequenceTagger
@@ -20,10 +21,9 @@ from flair.trainers.plugins import TrainerPlugin
 from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.decoding import without_scores
 from benchmark.models.neural.runtime import torch_session
 from benchmark.models.neural.training import BestEpoch, fitting_batch_size, shuffled_by_length
-from benchmark.models.protocol import Context
+from benchmark.models.protocol import Context, without_scores
 
 GOLD = "ner"
 
@@ -58,6 +58,15 @@ def labelled(sentence: Sentence) -> FlairSentence:
     for span in sentence.spans:
         converted[span.start : span.end].add_label(GOLD, span.type)
     return converted
+
+
+def tokens_of(sentences: Iterable[FlairSentence]) -> list[Token]:
+    return [token for sentence in sentences for token in sentence]
+
+
+def attach(name: str, tokens: Sequence[Token], vectors: torch.Tensor) -> None:
+    for token, vector in zip(tokens, vectors, strict=True):
+        token.set_embedding(name, vector)
 
 
 def dictionary(items: Iterable[str], add_unknown: bool = True) -> Dictionary:

@@ -14,18 +14,18 @@ from transformers import AutoModel
 from benchmark.corpus.schemes import ScoredSpans
 from benchmark.corpus.types import Sentence, entity_types
 from benchmark.linear_chain.labels import SpanLabels
-from benchmark.models.decoding import ConfidentTagger
-from benchmark.models.neural.flair.embeddings import attach, tokens_of
 from benchmark.models.neural.flair.trainer import (
     FlairTraining,
+    attach,
     flair_session,
     flair_words,
     new_tagger,
+    tokens_of,
 )
 from benchmark.models.neural.hf.pretrained import Pretrained
 from benchmark.models.neural.runtime import as_array, load_weights, save_weights
-from benchmark.models.neural.training import by_length
-from benchmark.models.protocol import Context
+from benchmark.models.neural.training import tag_by_length
+from benchmark.models.protocol import ConfidentTagger, Context
 from benchmark.problems import log
 
 _ENCODER, _HEAD, _TYPES = "encoder", "head.npz", "types.json"
@@ -88,13 +88,11 @@ class TransformerTagger(ConfidentTagger):
 
     @torch.no_grad()
     def _tag(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
-        """The best legal sequence of tags, where Flair would take each token's best alone."""
         self.tagger.eval()
+        return tag_by_length(sentences, self._tag_batch)
+
+    def _tag_batch(self, batch: list[Sentence]) -> list[ScoredSpans]:
+        """The best legal sequence of tags, where Flair would take each token's best alone."""
+        scores = as_array(self.tagger.linear(self.encoder(list(map(flair_words, batch)))))
         transitions = np.zeros(self.labels.allowed.shape, np.float32)
-        found: dict[int, ScoredSpans] = {}
-        for indices in by_length([len(sentence) for sentence in sentences]):
-            batch = [flair_words(sentences[index]) for index in indices]
-            scores = as_array(self.tagger.linear(self.encoder(batch)))
-            spans = self.labels.confident_spans(scores, list(map(len, batch)), transitions)
-            found.update(zip(indices, spans, strict=True))
-        return [found.get(index, []) for index in range(len(sentences))]
+        return self.labels.confident_spans(scores, list(map(len, batch)), transitions)

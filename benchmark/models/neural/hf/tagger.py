@@ -17,11 +17,10 @@ from benchmark.corpus.schemes import (
     scored_spans,
 )
 from benchmark.corpus.types import Sentence, entity_types
-from benchmark.models.decoding import ConfidentTagger
 from benchmark.models.neural.hf.pretrained import Pretrained
 from benchmark.models.neural.runtime import torch_session
-from benchmark.models.neural.training import by_length
-from benchmark.models.protocol import Context
+from benchmark.models.neural.training import tag_by_length
+from benchmark.models.protocol import ConfidentTagger, Context
 from benchmark.problems import BenchError, log, unknown
 
 _UNNAMED = re.compile(r"LABEL_\d+")
@@ -66,14 +65,8 @@ class HuggingFaceTagger(ConfidentTagger):
 
     def predict_with_confidence(self, sentences: Sequence[Sentence]) -> list[ScoredSpans]:
         self.classifier.report_unknown(sentence.tokens for sentence in sentences)
-        found: list[ScoredSpans] = [[] for _ in sentences]
         with torch_session(self.classifier.context), torch.no_grad():
-            for indices in by_length([len(sentence) for sentence in sentences]):
-                batch = [sentences[index].tokens for index in indices]
-                scores = self.classifier(batch).split(list(map(len, batch)))
-                for index, sentence_scores in zip(indices, scores, strict=True):
-                    found[index] = self._spans(sentence_scores)
-        return found
+            return tag_by_length(sentences, self._tag_batch)
 
     def save(self, folder: Path) -> None:
         self.classifier.save(folder)
@@ -102,6 +95,10 @@ class HuggingFaceTagger(ConfidentTagger):
         for kind in self.mapping:
             if kind not in self.types:
                 raise unknown(f"type of {name}", kind, self.types)
+
+    def _tag_batch(self, batch: list[Sentence]) -> list[ScoredSpans]:
+        scores = self.classifier([sentence.tokens for sentence in batch])
+        return list(map(self._spans, scores.split(list(map(len, batch)))))
 
     def _spans(self, scores: torch.Tensor) -> ScoredSpans:
         probabilities, best = scores.softmax(dim=1).max(dim=1)

@@ -11,14 +11,14 @@ pytest.importorskip("torch", reason="needs the 'neural' extra")
 
 import torch
 
-from benchmark.models.neural.chain.encoders import (
+from benchmark.models.neural.chain.fitting import EntitySwapper
+from benchmark.models.neural.chain.network import (
     BiLSTM,
+    ChainLoss,
+    CharacterCNN,
     IteratedDilatedCNN,
     RowConvolution,
 )
-from benchmark.models.neural.chain.fitting import EntitySwapper
-from benchmark.models.neural.chain.inputs import CharacterCNN
-from benchmark.models.neural.chain.network import ChainLoss
 from benchmark.models.neural.chain.vocabulary import Vocabulary
 from benchmark.models.neural.training import MOST_CELLS, Dropout, by_length, shuffled_by_length
 
