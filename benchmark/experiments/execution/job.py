@@ -71,6 +71,11 @@ class JobResult:
     rated: tuple[Sequence[tuple[Span, ...]], Any]
     """The spans of `to_rate`, and an array of the doubts about its tokens."""
 
+    @property
+    def spans(self) -> list[dict[str, list[tuple[Span, ...]]]]:
+        """For each target, by split."""
+        return [{split: found.spans for split, found in t.by_split.items()} for t in self.targets]
+
 
 class _JobProgress:
     """Tells a share of one step as a share of the whole. An LLM's time goes into predicting."""
