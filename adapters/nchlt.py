@@ -10,7 +10,7 @@ _CITATION = """@misc{nchlt-named-entity,
   title = {{NCHLT} Named Entity Annotated Corpus},
   author = {{South African Department of Arts and Culture} and
             {Centre for Text Technology (CTexT)}},
-  year = {2016}
+  url = {http://www.nwu.ac.za/ctext}
 }"""
 _CODES = {
     "afr": "AF",

@@ -19,7 +19,7 @@ THAINER = Dataset(
     citation="""@misc{phatthiyaphaibun-2019-thainer,
   title = {{ThaiNER} 1.3},
   author = {Phatthiyaphaibun, Wannaphong},
-  url = {https://github.com/wannaphong/thai-ner},
+  doi = {10.5281/zenodo.3550546},
   year = {2019}
 }""",
     files={UNSPLIT: pin(f"{_ROOT}/model/1.3/data.conll")},

@@ -6,8 +6,9 @@ repeat within an article. With one, sentences or documents are dealt out by a ha
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from benchmark.corpus.text.sameness import plain_texts, repeated
 from benchmark.corpus.types import Sentence
@@ -18,6 +19,24 @@ Sentences = tuple[Sentence, ...]
 TEST_SHARE = 0.2
 DEV_SHARE = 0.1
 BY_SENTENCE = "sentence"
+_SHORTEST_STRETCH = 15
+
+
+class _Stretches(NamedTuple):
+    """How many stretches of a file make a held-out part.
+
+    Files are often sorted, by source or by type, so one stretch may hold no entity at all. But
+    each edge of a stretch may cut an article, which raises scores. That matters less for dev.
+    """
+
+    usual: int
+    """A short file has fewer, so that none is under `_SHORTEST_STRETCH` sentences."""
+    long_enough: int
+    """A long file has more, of about this many sentences."""
+
+
+_TEST_STRETCHES = _Stretches(usual=5, long_enough=100)
+_DEV_STRETCHES = _Stretches(usual=10, long_enough=30)
 
 
 def _text(sentence: Sentence) -> str:
@@ -62,31 +81,78 @@ def _cut(blocks: Sequence[list[int]], shares: Sequence[float]) -> list[list[int]
     ]
 
 
-def without_repeats(train: Sentences, held_out: Sentences, group: str | None) -> Sentences:
+def _spread(blocks: Sequence[list[int]], share: float, wanted: _Stretches) -> list[list[int]]:
+    """The blocks in an order that starts with the held-out part, as evenly spread stretches.
+
+    Each is the middle of an equal section of the file. A lone stretch is the file's end.
+    """
+    total = sum(map(len, blocks))
+    size = round(total * share)
+    stretches = max(min(wanted.usual, size // _SHORTEST_STRETCH), size // wanted.long_enough)
+    if stretches < 2:
+        return list(blocks)
+    section = total / stretches
+    middles = [
+        end - len(block) / 2
+        for block, end in zip(blocks, accumulate(map(len, blocks)), strict=True)
+    ]
+    order = sorted(range(len(blocks)), key=lambda at: abs(middles[at] % section - section / 2))
+    return [blocks[at] for at in order]
+
+
+def indexes_without_repeats(
+    sentences: Sentences, train: Sequence[int], held_out: Sequence[int], group: str | None
+) -> list[int]:
     """Train, less what stands in the held-out part too. Only whole documents leave any."""
-    if group == BY_SENTENCE or all(sentence.group is None for sentence in (*train, *held_out)):
-        return train
-    dropped = set(repeated(train, held_out))
-    return tuple(sentence for index, sentence in enumerate(train) if index not in dropped)
+    if group == BY_SENTENCE or all(sentence.group is None for sentence in sentences):
+        return list(train)
+    dropped = set(repeated(_at(sentences, train), _at(sentences, held_out)))
+    return [index for place, index in enumerate(train) if place not in dropped]
+
+
+def _at(sentences: Sentences, indexes: Iterable[int]) -> Sentences:
+    return tuple(sentences[index] for index in indexes)
 
 
 def _two_parts(
-    sentences: Sentences, blocks: Sequence[list[int]], share: float, group: str | None
-) -> tuple[Sentences, Sentences]:
-    held_out, rest = (tuple(sentences[i] for i in part) for part in _cut(blocks, [share]))
-    return without_repeats(rest, held_out, group), held_out
+    sentences: Sentences,
+    blocks: list[list[int]],
+    share: float,
+    wanted: _Stretches,
+    group: str | None,
+) -> tuple[list[int], list[int]]:
+    held_out, rest = _cut(_spread(blocks, share, wanted) if group is None else blocks, [share])
+    return indexes_without_repeats(sentences, rest, held_out, group), held_out
 
 
 def train_and_test(
     sentences: Sentences, group: str | None = None, salt: str = ""
 ) -> tuple[Sentences, Sentences]:
-    return _two_parts(sentences, _blocks(sentences, group, "test" + salt), TEST_SHARE, group)
+    blocks = _blocks(sentences, group, "test" + salt)
+    train, test = _two_parts(sentences, blocks, TEST_SHARE, _TEST_STRETCHES, group)
+    return _at(sentences, train), _at(sentences, test)
+
+
+def train_and_dev_indexes(
+    train: Sentences, group: str | None = None
+) -> tuple[list[int], list[int]]:
+    """Dev is empty if train is one sentence or one document."""
+    blocks = _blocks(train, group, "dev")
+    if len(blocks) < 2:
+        return list(range(len(train))), []
+    return _two_parts(train, blocks, DEV_SHARE, _DEV_STRETCHES, group)
 
 
 def train_and_dev(train: Sentences, group: str | None = None) -> tuple[Sentences, Sentences]:
-    """Dev is empty if train is one sentence or one document."""
-    blocks = _blocks(train, group, "dev")
-    return _two_parts(train, blocks, DEV_SHARE, group) if len(blocks) > 1 else (train, ())
+    rest, dev = train_and_dev_indexes(train, group)
+    return _at(train, rest), _at(train, dev)
+
+
+def without_repeats(
+    train: Sentences, held_out: Sentences, group: str | None
+) -> Sentences:  # FORWARD
+    both, count = train + held_out, len(train)
+    return _at(both, indexes_without_repeats(both, range(count), range(count, len(both)), group))
 
 
 def folds(sentences: Sentences, count: int, group: str | None = None) -> list[Sentences]:

@@ -1,12 +1,13 @@
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, count
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark import BenchError
+from benchmark import BenchError, Sentence, read_corpus
+from benchmark.adapters.world import TYPES
 from benchmark.corpus import splitting
 from support import made_up
 
@@ -17,10 +18,63 @@ def texts(sentences):
 
 def test_a_file_splits_80_to_20_and_labels_move_nothing():
     sentences = tuple(made_up(200))
-    assert splitting.train_and_test(sentences) == (sentences[:160], sentences[160:])
+    train, test = splitting.train_and_test(sentences)
+    assert (len(train), test) == (160, sentences[40:60] + sentences[140:160])
     bare = tuple(replace(s, spans=()) for s in sentences)
     dealt = [texts(splitting.train_and_test(s, "sentence")[1]) for s in (sentences, bare)]
-    assert dealt[0] == dealt[1] != texts(sentences[160:])
+    assert dealt[0] == dealt[1] != texts(test)
+
+
+def numbered(count):
+    return tuple(Sentence(("sentence", str(number))) for number in range(count))
+
+
+def stretches(part):
+    numbers = {int(sentence.tokens[1]) for sentence in part}
+    return [
+        (n, next(m for m in count(n) if m not in numbers))
+        for n in sorted(numbers)
+        if n - 1 not in numbers
+    ]
+
+
+def test_test_is_the_middle_of_each_fifth_of_a_file():
+    _, test = splitting.train_and_test(numbered(1000))
+    assert stretches(test) == [(start, start + 40) for start in (80, 280, 480, 680, 880)]
+
+
+def test_a_short_file_has_one_stretch_at_its_end():
+    assert stretches(splitting.train_and_test(numbered(100))[1]) == [(80, 100)]
+
+
+@pytest.mark.parametrize("size", [800, 1000, 1777, 20_000])
+def test_every_quarter_of_a_sorted_file_is_in_every_split(size):
+    rest, test = splitting.train_and_test(numbered(size))
+    train, dev = splitting.train_and_dev(rest)
+    for part in (train, dev, test):
+        assert {4 * int(sentence.tokens[1]) // size for sentence in part} == {0, 1, 2, 3}
+
+
+def test_spread_stretches_keep_documents_whole_and_repeats_out_of_train():
+    sentences = tuple(replace(s, group=str(i // 20)) for i, s in enumerate(numbered(1000)))
+    # The first sentence is said again in the middle of the file.
+    sentences = (*sentences[:500], replace(sentences[0], group="25"), *sentences[501:])
+    train, test = splitting.train_and_test(sentences)
+    assert {s.group for s in train}.isdisjoint(s.group for s in test)
+    assert (len(train), len(test)) == (799, 200)
+
+
+@pytest.mark.parametrize("name", ["ilner:hin", "ilner:ori", "ilner:urd", "myner"])
+def test_splits_of_really_sorted_files_have_their_share_of_names(mirror, name):
+    """The last quarter of each has next to none, so a split taken from there has under a tenth."""
+    whole = read_corpus(name).splits["train"]
+
+    def rate(part):
+        return sum(span.type in TYPES for s in part for span in s.spans) / len(part)
+
+    rest, test = splitting.train_and_test(whole)
+    for part in (test, splitting.train_and_dev(rest)[1]):
+        assert 0.7 < rate(part) / rate(whole) < 1.3
 
 
 @given(st.integers(2, 7), st.integers(0, 99), st.sampled_from([None, "sentence"]))

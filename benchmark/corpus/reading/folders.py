@@ -1,8 +1,9 @@
 """Finding the train, dev and test files of a folder."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
@@ -27,6 +28,27 @@ def _splits_in(name: str) -> list[str]:
     return [split for split, names in _SPLITS.items() if words.intersection(names)]
 
 
+def _by_split(names: Collection[str]) -> dict[str, list[str]]:
+    """A split's word may be joined to another, as in `GWtrain`, if `GWtest` bears that out.
+
+    Alone it shows nothing: `latest.txt` is no test file.
+    """
+    found = {split: [name for name in names if split in _splits_in(name)] for split in _SPLITS}
+    if found["train"] and found["test"]:
+        return found
+    by_rest: dict[tuple[str, str], dict[str, list[str]]] = {}
+    for name, (split, words) in product(names, _SPLITS.items()):
+        for word in words:
+            before, held, after = name.lower().partition(".")[0].rpartition(word)
+            if held:
+                by_rest.setdefault((before, after), {}).setdefault(split, []).append(name)
+    for alike in by_rest.values():
+        if "train" in alike and "test" in alike:
+            for split, joined in alike.items():
+                found[split] += [name for name in joined if name not in found[split]]
+    return found
+
+
 def name_splits(
     things: Mapping[str, _Thing],
     where: object,
@@ -37,8 +59,8 @@ def name_splits(
 
     `settle` thins out several names of one split, and `hint` may say where else to look.
     """
-    found = {split: [name for name in things if split in _splits_in(name)] for split in _SPLITS}
-    found = {split: settle(names) if names[1:] else names for split, names in found.items()}
+    named = _by_split(things)
+    found = {split: settle(names) if names[1:] else names for split, names in named.items()}
     for split, names in found.items():
         if len(names) > 1:
             raise BenchError(f"{where} has several {split} files: {', '.join(names)}. Keep one.")

@@ -102,3 +102,19 @@ def test_no_split_is_lost_among_several_files(names, message, write, tmp_path):
         write(name, "a O\n")
     with pytest.raises(BenchError, match=message):
         read_corpus(tmp_path)
+
+
+@pytest.mark.parametrize("pattern", ["GW{}.crf", "hausa{}.txt", "{}NER.txt"])
+def test_a_split_s_name_may_be_joined_to_a_word(pattern, write):
+    for split in ("train", "dev", "test"):
+        folder = write(f"c/{pattern.format(split)}", f"{split} B-PER\nlọ O\n").parent
+    write("c/latest.txt", "latest B-PER\nlọ O\n")
+    splits = read_corpus(folder).splits
+    assert [(name, split[0].tokens[0]) for name, split in splits.items()] == [
+        (name, name) for name in ("train", "dev", "test")
+    ]
+
+
+def test_a_word_that_only_ends_like_a_split_names_none(write):
+    write("c/latest.txt", "Èkó B-LOC\nlọ O\n")
+    assert list(read_corpus(write("c/train.txt", "Adé B-PER\nlọ O\n").parent).splits) == ["all"]

@@ -240,3 +240,20 @@ def test_a_file_name_that_is_not_utf8(workbook, write):
     assert read_names(write(f"{stem}.lst", "Adé\n"), "token", None).names == [
         (("Adé",), r"caf\xe9")
     ]
+
+
+@pytest.mark.parametrize("tag", ["B-PERS", "PERS"])
+def test_out_means_o_in_a_file_without_o(tag, names):
+    assert names("a.txt", f"Adé\t{tag}\nlọ\tOUT\nilé\tOUT\n") == ["Adé/PERS"]
+
+
+def test_out_is_a_type_beside_o(names):
+    assert names("a.txt", "Adé\tPER\nwas\tO\nbowled\tOUT\n") == ["Adé/PER", "bowled/OUT"]
+
+
+def test_a_comment_with_as_many_words_as_a_row_has_columns(read):
+    rows = "1\tAdé\tB-PER\t-\t-\n2\tlọ\tO\t-\t-\n\n"
+    sentences = read("a.iob2", f"# newdoc id = P101\n{rows}# newdoc id = P102\n{rows}")
+    assert [(s.tokens, s.group) for s in sentences] == [
+        (("Adé", "lọ"), p) for p in ("P101", "P102")
+    ]
