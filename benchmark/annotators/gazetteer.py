@@ -85,7 +85,9 @@ class Gazetteer(Annotator):
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         hints = self.names.hints(sentences, "gazetteer")
-        return [replace(s, hints=own) for s, own in zip(sentences, hints, strict=True)]
+        return [
+            replace(s, hints={**s.hints, **own}) for s, own in zip(sentences, hints, strict=True)
+        ]
 
     def save(self, folder: Path) -> None:
         self.names.save(folder)

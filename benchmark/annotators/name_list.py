@@ -79,7 +79,7 @@ class NameList:
                 f"{prefix}-type": tuple(map(kind.__getitem__, sentence.tokens)),
                 f"{prefix}-phrase": tuple(encode(spans, len(sentence), "BIOES")),
             }
-            hints.append({**sentence.hints, **own})
+            hints.append(own)
         return hints
 
     def save(self, folder: Path) -> None:

@@ -22,6 +22,7 @@ from benchmark.annotators.protocol import (
 from benchmark.corpus.source import Source
 from benchmark.corpus.splitting import Sentences, subset_order
 from benchmark.corpus.text.marks import change_diacritics
+from benchmark.corpus.text.scripts import is_caseless, main_script, transliterate
 from benchmark.corpus.type_names import map_types
 from benchmark.corpus.types import UNSPLIT, Sentence, Unit, Vectors, entity_types
 from benchmark.models.catalogue import CRF
@@ -40,6 +41,10 @@ _SOURCE_SETTINGS = {"dropout": 0.1, "lexical_dropout": 0.1, "unmarked": 0.0}
 _FEWEST_EPOCHS = 3
 _TOKENS_TO_SEE = 2_000_000
 _TOKENS_TO_LEND = 300_000
+# Feature parts already spell these in Latin letters, or Latin letters would merge their words.
+# Pinned corpora name their script by its ISO 15924 code, and `main_script` as Unicode does.
+_SCRIPTS_AS_WRITTEN = {"Latn", "LATIN", "Ethi", "ETHIOPIC", "Yiii", "YI", "Hans", "CJK"}
+_IN_LATIN_FILE = "in-latin"
 
 
 def _sources(request: Request) -> list[Source]:
@@ -77,6 +82,35 @@ def _train_split(source: Source, request: Request) -> Sentences:
     return map_types(corpus.splits.get("train") or corpus.splits[UNSPLIT], request.type_map)
 
 
+def _needs_latin(request: Request) -> bool:
+    """Whether words must be transliterated for the sources and the target to meet."""
+    if request.unit == "character":  # Chinese and Japanese share characters, and not their sounds.
+        return False
+    sources = request.once(_sources)
+    if any(source.dataset.peers for source in sources):  # A group shares its training.
+        return True
+    scripts = {
+        source.dataset.script or main_script(chain.from_iterable(source.corpus.splits.values()))
+        for source in sources
+    }
+    return not {*scripts, main_script(request.train_text())} <= _SCRIPTS_AS_WRITTEN
+
+
+def _in_latin(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Transliterated. A hint tells a word that could have no capital from one that has none."""
+    words = set(chain.from_iterable(sentence.tokens for sentence in sentences))
+    latin = {word: transliterate(word) for word in words}
+    caseless = {word: "yes" if is_caseless(word) else "" for word in words}
+    return [
+        Sentence(
+            tuple(map(latin.__getitem__, sentence.tokens)),
+            sentence.spans,
+            hints={"caseless": tuple(map(caseless.__getitem__, sentence.tokens))},
+        )
+        for sentence in sentences
+    ]
+
+
 def _source_crf(tokens: int = 1) -> "FeatureCRF":
     from benchmark.models.crf.model import FeatureCRF
 
@@ -92,6 +126,8 @@ class Transfer(Annotator):
 
     names: NameList
     crf: "FeatureCRF"
+    in_latin: bool = False
+    """Whether both read words transliterated."""
 
     @classmethod
     def material(cls, request: Request) -> Material:
@@ -99,8 +135,9 @@ class Transfer(Annotator):
         hashes = [source.content_hash for source in sources]
         text = request.barred_hash(cls.lesson, sources)
         names = sources[0].name if len(sources) == 1 else f"{len(sources)} other corpora"
+        inputs = [hashes, text, request.type_map, request.options["diacritics"], request.unit]
         return Material(
-            [hashes, text, request.type_map, request.options["diacritics"], request.unit],
+            [*inputs, "in Latin letters"] if request.once(_needs_latin) else inputs,
             f"labels of {names}",
             [credit(source.name, source.dataset) for source in sources],
         )
@@ -128,7 +165,8 @@ class Transfer(Annotator):
             )
         log.info("Learning from the other corpora, once for %s.", request.name)
         unmatched_types(_OPTION, sentences, request.name, request.types)
-        return cls.train(change_diacritics(sentences, request.options["diacritics"]), request.unit)
+        sentences = change_diacritics(sentences, request.options["diacritics"])
+        return cls.train(sentences, request.unit, request.once(_needs_latin))
 
     @classmethod
     def lend(cls, corpora: Sequence[OtherCorpus]) -> Sentences:
@@ -145,33 +183,38 @@ class Transfer(Annotator):
         return first_tokens(in_turn, _TOKENS_TO_LEND)
 
     @classmethod
-    def train(cls, sentences: Sequence[Sentence], unit: Unit) -> Self:
+    def train(cls, sentences: Sequence[Sentence], unit: Unit, in_latin: bool = False) -> Self:
+        if in_latin:
+            sentences = _in_latin(sentences)
         names = [(s.tokens[e.start : e.end], e.type) for s in sentences for e in s.spans]
         words = Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
         words.subtract(Counter(chain.from_iterable(tokens for tokens, _ in names)))
-        labelled = [Sentence(s.tokens, s.spans) for s in sentences if s.spans]
+        labelled = [s if in_latin else Sentence(s.tokens, s.spans) for s in sentences if s.spans]
         crf = _source_crf(sum(map(len, labelled)))
         crf.fit(labelled, (), Context(unit=unit))
-        return cls(NameList.learn(names, words), crf)
+        return cls(NameList.learn(names, words), crf, in_latin)
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         assert self.crf.chain
-        scores = _SCORE_WEIGHT * self.crf.chain.scores(sentences)
+        spelled = _in_latin(sentences) if self.in_latin else sentences
+        scores = _SCORE_WEIGHT * self.crf.chain.scores(spelled)
         labels = tuple(self.crf.labels.names)
         bounds = pairwise(accumulate(map(len, sentences), initial=0))
         added = (Vectors("source-crf", scores[first:end], labels) for first, end in bounds)
-        hints = self.names.hints(sentences, "names")
+        hints = self.names.hints(spelled, "names")
         return [
-            replace(sentence, hints=own_hints, vectors=(*sentence.vectors, own_scores))
-            for sentence, own_hints, own_scores in zip(sentences, hints, added, strict=True)
+            replace(s, hints={**s.hints, **own_hints}, vectors=(*s.vectors, own_scores))
+            for s, own_hints, own_scores in zip(sentences, hints, added, strict=True)
         ]
 
     def save(self, folder: Path) -> None:
         self.names.save(folder)
         self.crf.save(folder)
+        if self.in_latin:
+            (folder / _IN_LATIN_FILE).touch()
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         crf = _source_crf()
         crf.load(folder, Context())
-        return cls(NameList.load(folder), crf)
+        return cls(NameList.load(folder), crf, (folder / _IN_LATIN_FILE).exists())

@@ -40,7 +40,7 @@ def test_a_planted_test_sentence_never_enters(here, copies, monkeypatch):
     write_splits(here / "source", train=ENGLISH + copies, test=ENGLISH)
     monkeypatch.setenv("BENCH_CACHE", str(here / "cache"))
     learnt, train = [], Transfer.train
-    monkeypatch.setattr(Transfer, "train", lambda s, unit: learnt.extend(s) or train(s, unit))
+    monkeypatch.setattr(Transfer, "train", lambda s, *rest: learnt.extend(s) or train(s, *rest))
     benchmark.run("target", seeds=1, transfer_from="source")
     assert learnt == ENGLISH
     (run,) = benchmark.run("target", "lookup", train_on="source").runs
@@ -65,6 +65,40 @@ def test_transfer_and_gazetteers_teach_names_that_train_lacks(here):
     assert "transfer saves at least 70%" in curve.board.read_text("utf-8")
     (here / "names.tsv").write_text("Nobody\tPER\n", "utf-8")
     assert f1(gazetteer="names.tsv") < 0.75
+
+
+def in_cyrillic(sentences):
+    letters = str.maketrans("bdfgklmnaeiouBDFGKLMNAEIOU", "бдфгклмнаеиоуБДФГКЛМНАЕИОУ")
+    return [replace(s, tokens=tuple(t.translate(letters) for t in s.tokens)) for s in sentences]
+
+
+@pytest.mark.parametrize("in_other_script", ["target", "source"])
+def test_names_meet_across_scripts_and_lent_sentences_keep_theirs(here, in_other_script):
+    known = names(0)
+    source = [Sentence(("in", n, "ago"), (Span(1, 2, k),)) for k in known for n in known[k]]
+    train, test = made_up(60, 1, known), made_up(60, 2, known)
+    if in_other_script == "target":
+        train, test = in_cyrillic(train), in_cyrillic(test)
+    else:
+        source = in_cyrillic(source)
+    write_splits(here / "target", train=train, test=test)
+    write_splits(here / "source", train=source, test=source[:2])
+    assert benchmark.run("target", seeds=1).runs[0].f1 < 0.75
+    (run,) = benchmark.run("target", seeds=1, transfer_from="source", save="saved").runs
+    assert run.f1 > 0.95
+    assert benchmark.run("target", "saved").runs[0].f1 == run.f1
+
+    class Borrowing:
+        accepts = ("other languages",)
+
+        def fit(self, train, dev, context):
+            context.details["lent"] = sorted(s.tokens[1] for s in context.other_languages)
+
+        def predict(self, sentences):
+            return [[] for _ in sentences]
+
+    (run,) = benchmark.run("target", Borrowing, seeds=1, transfer_from="source").runs
+    assert run.details["lent"] == sorted(s.tokens[1] for s in source)
 
 
 def test_sources_are_read_once_for_the_fit_and_for_lending(here, monkeypatch):

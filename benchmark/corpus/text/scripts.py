@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
 
+from benchmark.corpus.types import Sentence
+
 # By their names in Unicode: accents, and the points that most writers leave out. Any other mark
 # is as much a letter as those beside it: a vowel sign, a virama, a Thai tone, kana's voicing.
 _OPTIONAL_MARK = re.compile(
@@ -24,6 +26,7 @@ _SAME_LETTERS = {
     "\N{ARABIC TATWEEL}": "",  # It only stretches a word.
 }
 _NOT_ALPHANUMERIC = re.compile("[^A-Za-z0-9]")
+_SAMPLED_SENTENCES = 200
 
 
 class Translation(dict[int, str | None]):
@@ -39,6 +42,11 @@ class Translation(dict[int, str | None]):
 
 def is_mark(character: str) -> bool:
     return unicodedata.category(character)[0] == "M"
+
+
+def is_caseless(word: str) -> bool:
+    """Whether it starts with a letter of a script that has no capitals."""
+    return bool(word) and unicodedata.category(word[0]) == "Lo"
 
 
 def _essential(character: str) -> str:
@@ -78,11 +86,14 @@ def transliterate(word: str) -> str:
 
 
 @cache
-def _script(letter: str) -> str:
+def script_of(letter: str) -> str:
+    """As the names of its letters start in Unicode: `LATIN`, `THAI`, `CJK`."""
     return unicodedata.name(letter, "").partition(" ")[0]
 
 
-def main_script(words: Iterable[str]) -> str | None:
-    """That of most letters, as their names in Unicode start: `LATIN`, `THAI`, `CJK`."""
-    scripts = Counter(map(_script, filter(str.isalpha, "".join(words))))
+def main_script(sentences: Iterable[Sentence]) -> str | None:
+    """That of most letters; None without any."""
+    every = list(sentences)
+    text = "".join("".join(s.tokens) for s in every[:: len(every) // _SAMPLED_SENTENCES + 1])
+    scripts = Counter(map(script_of, filter(str.isalpha, text)))
     return max(scripts, key=scripts.__getitem__, default=None)

@@ -53,5 +53,5 @@ def test_transliteration_keeps_case_and_empties_no_word():
 
 
 def test_the_main_script_is_that_of_most_letters():
-    assert main_script(["BBC", "Москва", "2020"]) == "CYRILLIC"
-    assert main_script(["12", "."]) is None
+    assert main_script([Sentence(("BBC", "Москва", "2020"))]) == "CYRILLIC"
+    assert main_script([Sentence(("12", "."))]) is None
