@@ -1,7 +1,7 @@
 """Whole corpora: a file, a folder, an archive, or a Hugging Face dataset."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from benchmark.corpus import limits
 from benchmark.corpus.detection.gold import gold_schema
 from benchmark.corpus.formats.hub import HUB_PREFIX, hub_splits, is_saved_dataset, load_hub
 from benchmark.corpus.opening import OpenFile, format_of, open_file
-from benchmark.corpus.reading.archives import archive_of, name_of, unpacked
+from benchmark.corpus.reading.archives import name_of
 from benchmark.corpus.reading.files import InputFile, NoCorpus
 from benchmark.corpus.reading.folders import split_files, unwrapped
 from benchmark.corpus.reading.mending import Mend
@@ -31,8 +31,8 @@ def read_corpus(source: str | Path, options: ReadOptions = DEFAULTS) -> Corpus:
     if str(source).startswith(HUB_PREFIX):
         name = str(source).removeprefix(HUB_PREFIX)
         return read_loaded(load_hub(name), options, name)
-    with unpacked(Path(source)) as path:
-        return _read_path(unwrapped(path) if archive_of(Path(source)) else path, options)
+    with unwrapped(Path(source)) as path:
+        return _read_path(path, options)
 
 
 def _read_path(path: Path, options: ReadOptions) -> Corpus:
@@ -80,10 +80,8 @@ def read_splits(
     mends: Sequence[Mend] = (),
 ) -> Corpus:
     """Read a file for each split. `token_map` applies before words become characters."""
-    with ExitStack() as archives:
-        paths = {split: archives.enter_context(unpacked(path)) for split, path in files.items()}
-        opened = ((split, open_file(path, options, "gold")) for split, path in paths.items())
-        return _assemble(opened, options, token_map, mends)
+    opened = ((split, open_file(path, options, "gold")) for split, path in files.items())
+    return _assemble(opened, options, token_map, mends)
 
 
 @gc_paused()

@@ -18,6 +18,7 @@ from benchmark.corpus.formats.sentence_rows import has_sentence_rows, sentence_r
 from benchmark.corpus.reading.cells import Cells
 from benchmark.corpus.reading.entries import FileEntries
 from benchmark.corpus.reading.files import InputFile, NoCorpus
+from benchmark.corpus.reading.folders import unwrapped
 from benchmark.corpus.reading.mending import Mend, mended
 from benchmark.corpus.reading.pre_labels import checked_column
 from benchmark.corpus.reading.records import read_entries
@@ -47,6 +48,10 @@ LAYOUTS = (
     "hub",
     "token_objects",
 )
+
+
+class IsFolder(BenchError):
+    """What was given as one file is a folder, or an archive of several."""
 
 
 class OpenFile:
@@ -98,13 +103,16 @@ def open_file(path: Path, options: ReadOptions, wanted: WantedTags) -> OpenFile:
 
 def read_contents(path: Path, options: ReadOptions, wanted: WantedTags) -> Cells | FileEntries:
     """What a file holds, before a tool's layout is applied."""
-    file = InputFile(path, options)
-    if not (module := format_of(file)):
-        raise BenchError(f"Cannot read {file.name}: it is a folder.")
-    found = module.read(file)
-    if isinstance(found, Cells):
-        return _sorted(found, options, wanted)
-    return FileEntries(file.name, found, file.notes)
+    with unwrapped(path) as unpacked:
+        file = InputFile(unpacked, options)
+        if not (module := format_of(file)):
+            advice = "" if unpacked == path else f" Name one file in it, as {file.name}/NAME."
+            raise IsFolder(f"Cannot read {file.name}: it is a folder.{advice}")
+        found = module.read(file)
+        if isinstance(found, Cells):
+            return _sorted(found, options, wanted)
+        # Entries are read as they are asked for, and an unpacked file is gone by then.
+        return FileEntries(file.name, found if unpacked == path else list(found), file.notes)
 
 
 def _sorted(cells: Cells, options: ReadOptions, wanted: WantedTags) -> Cells | FileEntries:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchmark.corpus.detection.gold import gold_schema
 from benchmark.corpus.formats import label_studio, prodigy
-from benchmark.corpus.opening import OpenFile, read_contents
+from benchmark.corpus.opening import IsFolder, OpenFile, read_contents
 from benchmark.corpus.reading.entries import FileEntries, FileEntry
 from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.reading.tasks import task_of
@@ -65,7 +65,10 @@ def read_annotations(path: Path, options: ReadOptions) -> Corpus | None:
 
     Only the tasks with several are kept, and a sentence's `group` names its task.
     """
-    contents = read_contents(path, options, "gold")
+    try:
+        contents = read_contents(path, options, "gold")
+    except IsFolder:
+        return None
     if not isinstance(contents, FileEntries):
         return None
     by_task: defaultdict[object, dict[str, FileEntry]] = defaultdict(dict)

@@ -150,7 +150,7 @@ def train_and_dev(train: Sentences, group: str | None = None) -> tuple[Sentences
 
 def without_repeats(
     train: Sentences, held_out: Sentences, group: str | None
-) -> Sentences:  # FORWARD
+) -> Sentences:  # TEMPORARY
     both, count = train + held_out, len(train)
     return _at(both, indexes_without_repeats(both, range(count), range(count, len(both)), group))
 

@@ -99,14 +99,16 @@ def _unpack(archive: Path, wanted: Path, scratch: Path) -> None:
 
 
 def gunzipped(stream: IO[bytes], name: str, block_bytes: int) -> Iterator[bytes]:
-    """A `.gz` file is unpacked as it is read, so that the readers' own limits stop it early."""
+    """The bytes in a `.gz` file, a block at a time."""
     import gzip
     import zlib
 
     try:
         with gzip.open(stream) as opened:
+            # Unpacking is far quicker than parsing, so its size and soundness are checked first.
+            _check_size(name, 0, opened.seek(limits.ARCHIVE_BYTES + 1))
+            opened.rewind()
             while block := opened.read(block_bytes):
-                _check_size(name, 0, opened.tell())
                 yield block
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise _cannot_unpack(name, error) from error

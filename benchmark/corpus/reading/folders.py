@@ -1,13 +1,14 @@
 """Finding the train, dev and test files of a folder."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
-from benchmark.corpus.reading.archives import GZIP, is_archive_name, name_of, suffix_of
+from benchmark.corpus.reading.archives import GZIP, is_archive_name, name_of, suffix_of, unpacked
 from benchmark.corpus.types import UNSPLIT
 from benchmark.problems import BenchError
 
@@ -111,14 +112,16 @@ def data_files(folder: Path) -> list[Path]:
     return [p for p in files if not plain or p in plain or set(_splits_in(p.name)) - held]
 
 
-def unwrapped(folder: Path) -> Path:
-    """The folder within, for as long as that is all that a folder holds, as in most archives."""
-    while folder.is_dir() and not data_files(folder):
-        inner = [path for path in _listing(folder) if path.is_dir()]
-        if len(inner) != 1:
-            break
-        folder = inner[0]
-    return folder
+@contextmanager
+def unwrapped(path: Path) -> Iterator[Path]:
+    """Where to read `path`. An archive, or a folder in one, that holds one thing is that thing."""
+    with unpacked(path) as found:
+        while found != path and found.is_dir():
+            inner = [*data_files(found), *filter(Path.is_dir, _listing(found))]
+            if len(inner) != 1:
+                break
+            found = inner[0]
+        yield found
 
 
 def documents(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:

@@ -1,6 +1,7 @@
 import gzip
 import io
 import re
+import shutil
 import tarfile
 import tempfile
 import zipfile
@@ -11,6 +12,7 @@ import benchmark
 from benchmark import BenchError, read_corpus
 from benchmark.corpus import limits
 from benchmark.corpus.types import place_of
+from support import write_splits
 
 TRAIN = "Adé B-PER\nlọ O\n\nMo O\nrí O\nÈkó B-LOC\n".encode()
 TEST = "Bọ́lá B-PER\ndé O\n".encode()
@@ -82,6 +84,15 @@ def test_brat_documents_are_read_from_an_archive(name):
 def test_an_error_names_the_line_in_the_member(name):
     with pytest.raises(BenchError, match=rf"^{name}.test.txt:3: "):
         read_corpus(pack(name, SPLITS | {"test.txt": TEST + b"ni B-\n"}))
+
+
+def test_predictions_may_be_the_one_file_of_an_archive_or_a_named_one(name):
+    gold = pack(f"gold-{name}", SPLITS)
+    rows = b'{"tokens": ["a", "b"], "ner_tags": ["B-PER", "O"]}\n' * 1500
+    assert benchmark.score(pack(name, {"out/pred.jsonl": rows}), name).f1 == 1
+    assert benchmark.score(f"{gold}/test.txt", f"{gold}/test.txt").f1 == 1
+    with pytest.raises(BenchError, match=f"Name one file in it, as {gold}/NAME"):
+        benchmark.score(f"{gold}/test.txt", gold)
 
 
 def test_a_run_takes_an_archive(name):
@@ -158,3 +169,16 @@ def test_a_broken_gzipped_file_is_refused(here, content):
     (here / "c.txt.gz").write_bytes(content)
     with pytest.raises(BenchError, match=re.escape("Cannot unpack c.txt.gz: ")):
         read_corpus("c.txt.gz")
+
+
+def test_a_gzipped_file_that_is_too_big_is_refused(here, monkeypatch):
+    monkeypatch.setattr(limits, "ARCHIVE_BYTES", 100_000)
+    (here / "c.txt.gz").write_bytes(gzip.compress(TRAIN + b"\n" * 100_000))
+    with pytest.raises(BenchError, match="limit of 100,000 bytes"):
+        read_corpus("c.txt.gz")
+
+
+def test_a_review_takes_an_archive(here):
+    write_splits(here / "c")
+    shutil.make_archive("c", "zip", "c")
+    assert len(benchmark.review("c.zip").rows) == len(benchmark.review("c").rows)
