@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from benchmark.annotators.name_list import Name, NameList, plain_forms
+from benchmark.annotators.name_list import Name, NameList, as_matched, listed_forms
 from benchmark.annotators.protocol import Annotator, Material, Request
 from benchmark.corpus.download import file_sha256
 from benchmark.corpus.name_lists import ListedNames, read_names
 from benchmark.corpus.splitting import Sentences
 from benchmark.corpus.text.phrases import count_phrases
-from benchmark.corpus.types import Sentence, Unit, log_notes
+from benchmark.corpus.types import Sentence, Unit, digest, log_notes
 from benchmark.problems import BenchError, log, printable
 
 
@@ -25,24 +24,28 @@ def _paths(request: Request) -> list[Path]:
     return paths
 
 
-@lru_cache(maxsize=16)
-def _read(path: Path, sha256: str, unit: Unit, encoding: str | None) -> ListedNames:
-    """A list is read for its counts and for the fit. The hash keeps an edited one out."""
-    return read_names(path, unit, encoding)
+@lru_cache(maxsize=4)
+def _read(
+    files: tuple[tuple[Path, str], ...], train: Sentences, unit: Unit, encoding: str | None
+) -> dict[Path, ListedNames]:
+    """Lists are read for their counts and for the fit. Their hashes keep an edited one out."""
+    from benchmark.models.tokenizer.model import CorpusTokenizer
+
+    tokenizer = CorpusTokenizer.learn(train, unit) if train else None
+    return {path: read_names(path, unit, encoding, tokenizer) for path, _ in files}
 
 
 def _lists(request: Request) -> dict[Path, ListedNames]:
-    unit, encoding = request.unit, request.options["encoding"]
-    return {path: _read(path, file_sha256(path), unit, encoding) for path in _paths(request)}
+    """Cut into tokens as the target is."""
+    files = tuple((path, file_sha256(path)) for path in _paths(request))
+    return _read(files, request.train_text(), request.unit, request.options["encoding"])
 
 
-def _occurring(names: Sequence[Name], sentences: Sequence[Sentence]) -> int:
-    """How many of the names stand in the sentences, matched as hints match them."""
-    texts = [*(tokens for tokens, _ in names), *(sentence.tokens for sentence in sentences)]
-    plain = plain_forms(chain.from_iterable(texts))
-    texts = [tuple(map(plain.__getitem__, tokens)) for tokens in texts]
-    found = count_phrases(texts[: len(names)], texts[len(names) :])
-    return sum(name in found for name in texts[: len(names)])
+def _occurring(names: Sequence[Name], request: Request) -> int:
+    """How many of the names stand in train."""
+    listed, train = as_matched(names, request.train_text(), request.unit)
+    found = count_phrases(listed, train)
+    return sum(name in found for name in listed)
 
 
 def _report(request: Request) -> None:
@@ -56,13 +59,13 @@ def _report(request: Request) -> None:
             len(names),
             len(types),
             ", ".join(f"{kind} {count}" for kind, count in types.most_common(10)),
-            _occurring(names, request.train_text()),
+            _occurring(names, request),
         )
 
 
 @dataclass(frozen=True)
 class Gazetteer(Annotator):
-    version = "2"
+    version = "3"
     gives = ("hints",)
 
     names: NameList
@@ -73,7 +76,8 @@ class Gazetteer(Annotator):
         paths = _paths(request)
         files = [(path.stem, file_sha256(path)) for path in paths]
         resource = "name lists: " + ", ".join(path.name for path in paths)
-        return Material([files, request.unit, request.options["encoding"]], resource)
+        cut_as = digest([sentence.tokens for sentence in request.train_text()])
+        return Material([files, request.unit, request.options["encoding"], cut_as], resource)
 
     @classmethod
     def listed_names(cls, request: Request) -> list[Name]:
@@ -81,7 +85,9 @@ class Gazetteer(Annotator):
 
     @classmethod
     def fit(cls, request: Request, sentences: Sentences) -> Self:
-        return cls(NameList.learn(cls.listed_names(request), {}))
+        names = cls.listed_names(request)
+        forms = listed_forms(names, request.train_text(), request.unit)
+        return cls(NameList.learn(names, {}, forms))
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         hints = self.names.hints(sentences, "gazetteer")

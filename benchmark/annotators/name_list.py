@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -10,7 +10,8 @@ from pathlib import Path
 
 from benchmark.corpus.schemes import OUTSIDE, encode
 from benchmark.corpus.text.phrases import Phrases
-from benchmark.corpus.types import Sentence
+from benchmark.corpus.text.scripts import fold, main_script, script_of, transliterate
+from benchmark.corpus.types import Sentence, Unit
 from benchmark.features.parts import WordParts
 
 Name = tuple[tuple[str, ...], str]
@@ -25,6 +26,40 @@ def plain_forms(tokens: Iterable[str]) -> dict[str, str]:
     """Lower-cased, without marks and in Latin letters, so that languages meet."""
     distinct = list(dict.fromkeys(tokens))
     return dict(zip(distinct, WordParts(distinct)["plain"], strict=True))
+
+
+def listed_forms(names: Sequence[Name], text: Sequence[Sentence], unit: Unit) -> dict[str, str]:
+    """The words of a user's list, folded, and transliterated if `text` is in another script.
+
+    Within one script, Latin letters would merge words that differ.
+    """
+    script = main_script(text)
+
+    def form(word: str) -> str:
+        is_foreign = unit == "token" and not word.isascii() and script_of(word[0]) != script
+        return fold(transliterate(word) if is_foreign else word)
+
+    return {word: form(word) for word in {word for words, _ in names for word in words}}
+
+
+def forms_to_meet(listed: Container[str], tokens: Iterable[str]) -> dict[str, str]:
+    """Folded, and transliterated where that is not among the `listed_forms`."""
+    return {
+        token: form if (form := fold(token)) in listed else fold(transliterate(token))
+        for token in set(tokens)
+    }
+
+
+def as_matched(
+    names: Sequence[Name], sentences: Sequence[Sentence], unit: Unit
+) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
+    """The words of a user's names and of sentences, spelled as hints compare them."""
+    listed = listed_forms(names, sentences, unit)
+    forms = forms_to_meet(set(listed.values()), chain.from_iterable(s.tokens for s in sentences))
+    return (
+        [tuple(map(listed.__getitem__, words)) for words, _ in names],
+        [tuple(map(forms.__getitem__, sentence.tokens)) for sentence in sentences],
+    )
 
 
 def _describe(of_spellings: _Uses) -> tuple[str, str]:
@@ -46,12 +81,19 @@ def _describe(of_spellings: _Uses) -> tuple[str, str]:
 class NameList:
     words: Mapping[str, Sequence[str]]
     phrases: Phrases
+    is_folded: bool = False
+    """Whether its words are `listed_forms`, and not `plain_forms`."""
 
     @classmethod
-    def learn(cls, names: Sequence[Name], other_words: Mapping[str, int]) -> "NameList":
-        """`other_words` counts the tokens that stood outside names."""
+    def learn(
+        cls,
+        names: Sequence[Name],
+        other_words: Mapping[str, int],
+        listed: Mapping[str, str] | None = None,
+    ) -> "NameList":
+        """`other_words` counts the tokens that stood outside names. `listed` is `listed_forms`."""
         in_names = Counter((token, kind) for tokens, kind in names for token in tokens)
-        plain = plain_forms(token for token, _ in in_names)
+        plain = listed or plain_forms(token for token, _ in in_names)
         uses: dict[str, _Uses] = {}
         for (token, kind), times in in_names.items():
             uses[plain[token]] = (*uses.get(plain[token], ()), (kind, times))
@@ -63,10 +105,11 @@ class NameList:
         # Most words are rare, and so are used just as many others are.
         words = dict(zip(uses, map(cache(_describe), uses.values()), strict=True))
         phrases = ((tuple(map(plain.__getitem__, t)), kind) for t, kind in names if len(t) > 1)
-        return cls(words, Phrases.commonest(phrases))
+        return cls(words, Phrases.commonest(phrases), is_folded=bool(listed))
 
     def hints(self, sentences: Sequence[Sentence], prefix: str) -> list[dict[str, tuple[str, ...]]]:
-        plain = plain_forms(chain.from_iterable(sentence.tokens for sentence in sentences))
+        tokens = chain.from_iterable(sentence.tokens for sentence in sentences)
+        plain = forms_to_meet(self.words, tokens) if self.is_folded else plain_forms(tokens)
         use, kind = (
             {token: self.words.get(form, ("", ""))[side] for token, form in plain.items()}
             for side in (0, 1)
@@ -83,10 +126,10 @@ class NameList:
         return hints
 
     def save(self, folder: Path) -> None:
-        values = {"words": self.words, "phrases": self.phrases.rows()}
+        values = {"words": self.words, "phrases": self.phrases.rows(), "is_folded": self.is_folded}
         (folder / "name-list.json").write_text(json.dumps(values), "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "NameList":
         values = json.loads((folder / "name-list.json").read_text("utf-8"))
-        return cls(values["words"], Phrases(values["phrases"]))
+        return cls(values["words"], Phrases(values["phrases"]), values.get("is_folded", False))

@@ -14,7 +14,7 @@ from benchmark.corpus.reading.roles import plain_name
 from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.reading.sentences import gc_paused
 from benchmark.corpus.reading.tags import USUAL_TYPES
-from benchmark.corpus.text.tokens import nfc, tokenize
+from benchmark.corpus.text.tokens import Tokenizer, nfc
 from benchmark.corpus.type_names import respelling_notes, usual_spellings
 from benchmark.corpus.types import Note, Unit
 from benchmark.problems import BenchError, printable
@@ -55,8 +55,10 @@ class _NameRow(NamedTuple):
 
 
 @gc_paused()
-def read_names(path: Path, unit: Unit, encoding: str | None) -> ListedNames:
-    """A name without a type takes the file's name as its type."""
+def read_names(
+    path: Path, unit: Unit, encoding: str | None, tokenizer: Tokenizer | None = None
+) -> ListedNames:
+    """Names cut by `tokenizer`, or by the fixed rules. One without a type takes the file's name."""
     file = InputFile(path, ReadOptions(encoding=encoding))
     cells = _table(file)
     distinct = [[cell.strip() for cell in row] for row in cells.rows]
@@ -67,11 +69,13 @@ def read_names(path: Path, unit: Unit, encoding: str | None) -> ListedNames:
             file.notes.append(Note("comment", f"{file.name}:{line}", "a comment was left out"))
         else:
             rows.append(_NameRow(file.name, line, distinct[index]))
-    stem = printable(path.stem)
+    stem, tokenizer = printable(path.stem), tokenizer or Tokenizer(unit)
+    typed = _names_and_types(rows, file.notes)
+    offsets = tokenizer.offsets([name for name, _ in typed])
     names = [
-        (tokens, nfc(kind) or stem)
-        for name, kind in _names_and_types(rows, file.notes)
-        if (tokens := tokenize(name, unit).tokens)
+        (tokenizer.sentence(name, cut).tokens, nfc(kind) or stem)
+        for (name, kind), cut in zip(typed, offsets, strict=True)
+        if cut
     ]
     if not names:
         raise BenchError(f"{file.name} holds no names.")

@@ -12,6 +12,7 @@ from benchmark.corpus.formats.delimited import split_line
 from benchmark.corpus.reading.cells import DOCSTART
 from benchmark.corpus.reading.files import STDIN, line_batches, read_pieces
 from benchmark.corpus.text.marks import letters
+from benchmark.corpus.text.prose import split_prose
 from benchmark.corpus.text.tokens import (
     Tokenizer,
     characters_of,
@@ -75,9 +76,7 @@ def stream_untagged(
     """A batch for each read, so that a pipe is answered at once. No path is standard input."""
     name, pieces = path or STDIN, read_pieces(path, encoding)
     if kind == "prose":
-        from benchmark.corpus.text.prose import split_prose
-
-        for passages in split_prose(pieces, tokenizer.abbreviations):
+        for passages in split_prose(pieces, tokenizer.ends):
             yield _of_prose(passages, tokenizer)
         return
     pending: list[str] = []
@@ -104,12 +103,10 @@ def split_texts(
     """Batches of strings that are already in memory, each of which counts as one line."""
     lines = enumerate(texts, 1)
     if kind == "prose":
-        from benchmark.corpus.text.prose import split_prose
-
         passages = (
             (text, line, start)
             for line, whole in lines
-            for text, _, start in chain(*split_prose([whole], tokenizer.abbreviations))
+            for text, _, start in chain(*split_prose([whole], tokenizer.ends))
         )
         return (_of_prose(batch, tokenizer) for batch in _batches(passages))
     if kind == "conll":
@@ -128,7 +125,7 @@ def _cut(
     by_line = {line: text for line, text in lines if text.strip()}
     texts = list(by_line.values())
     if kind == "text":
-        sentences = map(sentence_at, texts, tokenizer.offsets(texts), by_line)
+        sentences = map(tokenizer.sentence, texts, tokenizer.offsets(texts), by_line)
     elif tokenizer.unit == "token":
         sentences = map(split_at_spaces, texts, by_line)
     else:
@@ -153,8 +150,9 @@ def _of_prose(passages: Sequence[tuple[str, int, int]], tokenizer: Tokenizer) ->
     batch = []
     found = tokenizer.offsets([text for text, _, _ in passages])
     for (text, line, start), offsets in zip(passages, found, strict=True):
-        # A script without spaces is wrapped inside its words too.
-        tokens = tuple(nfc("".join(text[a:b].splitlines())) for a, b in offsets)
+        tokens = tokenizer.sentence(text, offsets).tokens
+        if not text.isprintable():  # A script without spaces is wrapped inside its words too.
+            tokens = tuple(nfc("".join(token.splitlines())) for token in tokens)
         batch.append(Untagged(text, Sentence(tokens, offsets=offsets, line=line), start))
     return batch
 

@@ -26,6 +26,7 @@ _START = r"[\p{L}\p{N}]"
 _INSIDE = r"[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]"
 _MARK = regex.compile(rf"(?V1)[\S--{_INSIDE}]")
 _CLITIC = re.compile(r"[-']\w\w?|\w\w?[-']")
+_SUFFIX = re.compile(r"[-']\w+")
 
 
 @dataclass(frozen=True)
@@ -84,21 +85,26 @@ def learn_punctuation(sentences: Tokens) -> Punctuation:
     sentences = [[folded[token] for token in tokens] for tokens in sentences]
     counts = Counter(chain.from_iterable(sentences))
     marked = Counter({token: count for token, count in counts.items() if _MARK.search(token)})
-    rules = replace(_by_mark(sentences, marked), clitics=_clitics(marked))
+    rules = _by_mark(sentences, marked, _clitics(marked))
     return replace(rules, whole=_cut_wrongly(rules, sentences, marked))
 
 
-def _by_mark(sentences: Tokens, marked: Counter[str]) -> Punctuation:
+def _by_mark(sentences: Tokens, marked: Counter[str], clitics: list[str]) -> Punctuation:
     joined: defaultdict[str, Counter[str]] = defaultdict(Counter)
     alone: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for token, count in marked.items():
         for match in _MARK.finditer(token):
             if place := _place(token[: match.start()], token[match.end() :]):
                 joined[place][match[0]] += count
+    # Too many to list as clitics, these show that a word is cut before their mark.
+    suffixes = {token for token in marked if _SUFFIX.fullmatch(token) and token.islower()}
+    suffixes -= set(clitics)
     for tokens in sentences:
         for left, token, right in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
             if len(token) == 1 and token in marked:
                 alone[_place(left, right)][token] += 1
+            elif token in suffixes and _place(left, token[1]) == "letters":
+                alone["letters"][token[0]] += 1
 
     def inner(place: str, usual: str) -> str:
         inside, uses = joined[place], joined[place] + alone[place]
@@ -110,7 +116,7 @@ def _by_mark(sentences: Tokens, marked: Counter[str]) -> Punctuation:
 
     letters = inner("letters", Punctuation.between_letters)
     digits = inner("digits", Punctuation.between_digits + letters)
-    return Punctuation(letters, digits, outer("before"), outer("after"))
+    return Punctuation(letters, digits, outer("before"), outer("after"), clitics=clitics)
 
 
 def _place(left: str, right: str) -> str:

@@ -11,7 +11,6 @@ from benchmark.corpus.text.tokens import (
     Tokenizer,
     characters_of,
     cut_at,
-    sentence_at,
     tokens_within,
 )
 from benchmark.corpus.types import Place, Sentence, Span, Unit
@@ -74,7 +73,7 @@ def recut(sentences: Sequence[Sentence], tokenizer: Tokenizer) -> tuple[Sentence
     spelled = list(map(_spelled, sentences))
     found = tokenizer.offsets([text for text, _ in spelled])
     cut = zip(sentences, spelled, found, strict=True)
-    return tuple(_recut(sentence, text, old, new) for sentence, (text, old), new in cut)
+    return tuple(_recut(s, text, old, new, tokenizer) for s, (text, old), new in cut)
 
 
 def _spelled(sentence: Sentence) -> tuple[str, Offsets]:
@@ -89,7 +88,9 @@ def _spelled(sentence: Sentence) -> tuple[str, Offsets]:
     return text, tuple(offsets)
 
 
-def _recut(sentence: Sentence, text: str, old: Offsets, new: Offsets) -> Sentence:
+def _recut(
+    sentence: Sentence, text: str, old: Offsets, new: Offsets, tokenizer: Tokenizer
+) -> Sentence:
     entities = [characters_of(old, span.start, span.end) for span in sentence.spans]
     offsets = cut_at(new, sorted({edge for entity in entities for edge in entity}))
     bounds = [tokens_within(offsets, start, end) for start, end in entities]
@@ -98,7 +99,7 @@ def _recut(sentence: Sentence, text: str, old: Offsets, new: Offsets) -> Sentenc
     pairs = zip(sentence.spans, bounds, strict=True)
     spans = tuple(replace(span, start=start, end=end) for span, (start, end) in pairs)
     locate = sentence.locate and partial(_place_of_record, sentence.locate)
-    tokens = sentence_at(text, offsets).tokens
+    tokens = tokenizer.sentence(text, offsets).tokens
     return Sentence(tokens, spans, group=sentence.group, line=sentence.line, locate=locate)
 
 

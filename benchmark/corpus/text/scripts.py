@@ -24,6 +24,7 @@ _SAME_LETTERS = {
     "\N{ARABIC LETTER AE}": "\N{ARABIC LETTER HEH}",
     "\N{ARABIC LETTER TEH MARBUTA}": "\N{ARABIC LETTER HEH}",
     "\N{ARABIC TATWEEL}": "",  # It only stretches a word.
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
 }
 _NOT_ALPHANUMERIC = re.compile("[^A-Za-z0-9]")
 _SAMPLED_SENTENCES = 200

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import Any
 
+from benchmark.corpus.text.prose import SentenceEnds
 from benchmark.corpus.types import Sentence, Unit
 
 Range = tuple[int, int]
@@ -102,16 +104,15 @@ def split_at_spaces(text: str, line: int = 0) -> Sentence:
     return Sentence(tokens, offsets=_SpacedOffsets(tokens), line=line)
 
 
-def tokenize(text: str, unit: Unit) -> Sentence:
-    """Words with their marks, inner hyphens and apostrophes; punctuation stands alone."""
-    return sentence_at(text, token_offsets(text, unit))
-
-
 class Tokenizer:
-    """Cuts text to be tagged by the fixed rules, for a model that has learnt none of its own."""
+    """Cuts text to be tagged by the fixed rules, for a model that has learnt none of its own.
 
-    abbreviations: Collection[str] = ()
-    """Words after which a full stop ends no sentence."""
+    Words keep their marks, inner hyphens and apostrophes; punctuation stands alone.
+    """
+
+    ends = SentenceEnds()
+    joiner = ""
+    """What the corpus has between the syllables of a word, where text has a space."""
     separators = ""
     """Characters that no entity starts or ends with."""
 
@@ -120,6 +121,13 @@ class Tokenizer:
 
     def offsets(self, texts: Sequence[str]) -> list[Offsets]:
         return [token_offsets(text, self.unit) for text in texts]
+
+    def sentence(self, text: str, offsets: Offsets, line: int = 0) -> Sentence:
+        """The tokens at those offsets, spelled as the corpus spells them."""
+        cut = sentence_at(text, offsets, line)
+        if not self.joiner:
+            return cut
+        return replace(cut, tokens=tuple(self.joiner.join(token.split()) for token in cut.tokens))
 
 
 def join_tokens(tokens: Sequence[str], unit: Unit) -> tuple[str, Offsets]:

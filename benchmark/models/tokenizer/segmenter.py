@@ -1,9 +1,9 @@
-"""Where words end in a script without spaces, learnt by the CRF from a word-level corpus."""
+"""Where words end when spaces do not show it, learnt by the CRF from a word-level corpus."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Self
@@ -38,6 +38,9 @@ _WORD, _NAME = "word", "name"
 _LABELS = SpanLabels([_WORD, _NAME])
 _WORDS_FILE = "words.json"
 
+_Joins = Callable[[str, str, bool], bool]
+"""Whether a word goes on, given the gap, the character after it, and whether the CRF says so."""
+
 
 class _Lexicon:
     def __init__(self, words: Iterable[str]) -> None:
@@ -63,19 +66,28 @@ class _Lexicon:
 
 @dataclass(frozen=True)
 class Segmenter:
-    """Joins letters into words. A number, or a word of a spaced script, counts as one letter."""
+    """Joins letters into words. A number, or a word of a spaced script, counts as one letter.
+
+    So does a syllable, in a language such as Vietnamese that puts a space after each.
+    """
 
     chain: Chain
     lexicon: _Lexicon
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence]) -> Self:
-        letters_of = cache(lambda word: _LETTER.findall(word) or [word])
+    def learn(
+        cls, sentences: Sequence[Sentence], cut: Callable[[str], list[str]] = _LETTER.findall
+    ) -> Self:
+        letters_of = cache(lambda word: cut(word) or [word])
+
+        def lexicon_of(some: Sequence[Sentence]) -> _Lexicon:
+            words = {word for sentence in some for word in sentence.tokens}
+            return _Lexicon("".join(letters_of(word)) for word in words)
+
         examples = []
         for first, end in pairwise(len(sentences) * n // _FOLDS for n in range(_FOLDS + 1)):
             # With its own words in the lexicon, a sentence would teach that no word is ever new.
-            others = (*sentences[:first], *sentences[end:])
-            lexicon = _Lexicon(word for sentence in others for word in sentence.tokens)
+            lexicon = lexicon_of((*sentences[:first], *sentences[end:]))
             for sentence in sentences[first:end]:
                 words = list(map(letters_of, sentence.tokens))
                 bounds = pairwise(accumulate(map(len, words), initial=0))
@@ -89,14 +101,34 @@ class Segmenter:
         trained = train_chain(
             examples, gold, _TEMPLATES, _LABELS.allowed, margins(costs, gold), _SETTINGS
         )
-        return cls(trained, _Lexicon(word for sentence in sentences for word in sentence.tokens))
+        return cls(trained, lexicon_of(sentences))
 
-    def offsets(self, texts: Sequence[str]) -> list[Offsets]:
+    def join_letters(self, texts: Sequence[str]) -> list[Offsets]:
+        """A space always ends a word. A wrapped line does not, unless it stands for a space."""
+
+        def joins(gap: str, following: str, is_inside: bool) -> bool:
+            return is_inside and (not gap or (gap in ("\n", "\r\n") and is_unspaced(following)))
+
         places = [tuple([match.span() for match in _LETTER.finditer(text)]) for text in texts]
+        return self._words(texts, places, joins)
+
+    def join_syllables(
+        self, texts: Sequence[str], syllables: Sequence[Offsets], joiner: str
+    ) -> list[Offsets]:
+        """Those that the text itself joins with a mark stay joined, and punctuation stays apart."""
+
+        def joins(gap: str, following: str, is_inside: bool) -> bool:
+            return (is_inside and following.isalnum()) if gap.isspace() else gap == joiner
+
+        return self._words(texts, syllables, joins)
+
+    def _words(
+        self, texts: Sequence[str], places: Sequence[Offsets], joins: _Joins
+    ) -> list[Offsets]:
         pairs = zip(texts, places, strict=True)
         scores = self.chain.scores([self.lexicon.hinted(sentence_at(*p).tokens) for p in pairs])
         found = _LABELS.best_spans(scores, list(map(len, places)), self.chain.transitions)
-        return list(map(_joined, texts, places, found))
+        return list(map(partial(_joined, joins), texts, places, found))
 
     def save(self, folder: Path) -> None:
         self.chain.save(folder, _LABELS.types)
@@ -108,13 +140,11 @@ class Segmenter:
         return cls(Chain.load(folder)[0], _Lexicon(words))
 
 
-def _joined(text: str, letters: Offsets, found: Sequence[Span]) -> Offsets:
-    """A space always ends a word. A wrapped line does not, unless it stands for a space."""
+def _joined(joins: _Joins, text: str, letters: Offsets, found: Sequence[Span]) -> Offsets:
     inside = {index for word in found for index in range(word.start + 1, word.end)}
     words: list[tuple[int, int]] = []
     for index, (start, end) in enumerate(letters):
-        gap = text[words[-1][1] : start] if index in inside else " "
-        if not gap or (gap in ("\n", "\r\n") and is_unspaced(text[start])):
+        if words and joins(text[words[-1][1] : start], text[start], index in inside):
             words[-1] = words[-1][0], end
         else:
             words.append((start, end))

@@ -24,6 +24,7 @@ def cut(corpus, text):
         ("Dr. A of the U.S. came .|b .|c .|d .", "Dr. U.S. U.Sx went.", "Dr. U.S. U.Sx went ."),
         ("a said .|b said .|c said. .", "he said.", "he said ."),
         ("l' a aujourd'hui|B 's", "l’eau O'Neil's", "l’ eau O'Neil 's"),
+        ("Kumdere 'den Ilıca 'nin", "Sarıdere'deki Işıl'a.", "Sarıdere 'deki Işıl 'a ."),
         ("#a @b", "#Èkó, @x", "#Èkó , @x"),
         ("a ... b", "x... y..", "x ... y . ."),
     ],

@@ -9,8 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark.corpus.tagging import stream_untagged
-from benchmark.corpus.text.tokens import Tokenizer, split_at_spaces, token_offsets, tokenize
+from benchmark.corpus.text.tokens import Tokenizer, sentence_at, split_at_spaces, token_offsets
 from support import ROOT
+
+
+def tokenize(text, unit):
+    return sentence_at(text, token_offsets(text, unit))
 
 
 @pytest.mark.parametrize(
