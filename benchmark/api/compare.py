@@ -9,6 +9,7 @@ from benchmark.api.report import Report
 from benchmark.api.selection import DatasetNames, Fraction, Split, SystemName, row_finder
 from benchmark.evaluation.significance import (
     DEFAULT_RESAMPLES,
+    LEVEL,
     Resampled,
     holm,
     mean_difference,
@@ -17,9 +18,16 @@ from benchmark.evaluation.significance import (
 from benchmark.experiments.planning.fractions import parse_fraction
 from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
-from benchmark.reports.render.tables import Block, Table, interval, p_value, percent
+from benchmark.reports.render.tables import FEW, Block, Table, interval, listed, p_value, percent
 from benchmark.reports.rows.finder import require_points
-from benchmark.reports.rows.lineups import Lineup, caveats, title_of, too_few
+from benchmark.reports.rows.lineups import (
+    Lineup,
+    caveats,
+    groups_of,
+    is_summed_up,
+    title_of,
+    too_few,
+)
 from benchmark.store.results import Store
 
 _ABOUT_THE_MEAN = "The mean is about these datasets. It says nothing of others."
@@ -47,6 +55,8 @@ class Comparison(Report):
     notes: list[str] = field(default_factory=list)
     datasets: list["Comparison"] = field(default_factory=list)
     """The test on each dataset alone, if there are several."""
+    scripts: list["Comparison"] = field(default_factory=list)
+    """The test on the datasets of each script, if there are too many to show each."""
 
     @classmethod
     def of(cls, a: str, b: str, title: str, runs: Sequence[Sequence[Resampled]]) -> "Comparison":
@@ -76,29 +86,51 @@ class Comparison(Report):
         tables = [Table(self.dataset, ["System", "F1", "Seeds"], rows)]
         difference = f"Difference {100 * self.difference:+.2f} F1"
         if self.datasets:
-            tables, difference = [self._by_dataset()], f"Mean {difference.replace('D', 'd')}"
+            tables, difference = [self._by_part()], f"Mean {difference.replace('D', 'd')}"
         if self.interval is None or self.p_value is None:
             return [*tables, f"{difference}.", *self.notes]
         better, worse = (self.a, self.b) if self.difference > 0 else (self.b, self.a)
         separated = self.interval[0] > 0 or self.interval[1] < 0
         verdict = f"{better} is better than {worse}" if separated else "They cannot be told apart"
+        chance = (
+            f"p = {self.p_value:.2g}" if self.p_value else "p < 0.001"
+        )  # Too small for a float.
         return [
             *tables,
-            f"{difference}, 95% interval {interval(self.interval, '+')}, p = {self.p_value:.2g}.",
+            f"{difference}, 95% interval {interval(self.interval, '+')}, {chance}.",
             verdict + (f" on average. {_ABOUT_THE_MEAN}" if self.datasets else "."),
             *self.notes,
         ]
 
-    def _by_dataset(self) -> Table:
+    def _by_part(self) -> Table:
         def cells(name: str, one: Comparison) -> list[str]:
             test = f"{100 * one.difference:+.2f}", interval(one.interval, "+"), p_value(one.p_value)
             return [name, *map(percent, one.f1), *test]
 
-        corrected = zip(self.datasets, holm([one.p_value for one in self.datasets]), strict=True)
-        rows = [[*cells(one.dataset, one), p_value(p)] for one, p in corrected]
-        header = ["Dataset", "A", "B", "A - B", "95% interval", "p", "Holm p"]
-        notes = [f"A is {self.a}, and B is {self.b}. Holm p allows for testing every dataset."]
+        parts, kind = (self.scripts, "script") if self.scripts else (self.datasets, "dataset")
+        rows = [[*cells(one.dataset, one), p_value(p)] for one, p in _with_holm(parts)]
+        header = [kind.capitalize(), "A", "B", "A - B", "95% interval", "p", "Holm p"]
+        notes = [f"A is {self.a}, and B is {self.b}. Holm p allows for testing every {kind}."]
+        if self.scripts:
+            notes += [self._lead("A", 1), self._lead("B", -1)]
         return Table(f"F1 on {self.dataset}", header, [*rows, [*cells("Mean", self), ""]], notes)
+
+    def _lead(self, side: str, sign: int) -> str:
+        """The datasets on which one side is ahead, from its largest lead down."""
+        ahead = [(one, p) for one, p in _with_holm(self.datasets) if sign * one.difference > 0]
+        ahead.sort(key=lambda pair: -abs(pair[0].difference))
+        clear = sum(p is not None and p < 1 - LEVEL for _, p in ahead)
+        leads = [f"{one.dataset} {percent(abs(one.difference), 1)}" for one, _ in ahead]
+        if not ahead:
+            return f"{side} is ahead on no dataset."
+        return (
+            f"{side} is ahead on {len(ahead)} dataset(s), {clear} of them with Holm p < 0.05: "
+            f"{listed(leads, most=FEW)}."
+        )
+
+
+def _with_holm(parts: Sequence[Comparison]) -> Iterator[tuple[Comparison, float | None]]:
+    return zip(parts, holm([one.p_value for one in parts]), strict=True)
 
 
 @command
@@ -118,8 +150,9 @@ def compare(
     Example: bench compare crf:CF+transfer crf --dataset masakhaner:all
 
     `SYSTEM@DATASET` is a system that ran on another dataset with the same test set.
+    `--fraction 0` is the point of `--sizes 0`.
     """
-    store, share = Store(out), parse_fraction(fraction)
+    store, share = Store(out), 0.0 if fraction in (0, "0", "0%") else parse_fraction(fraction)
     with store.held():
         finder = row_finder(store, dataset, Options(options), split)
         a, b = finder.name(a), finder.name(b)
@@ -140,15 +173,23 @@ def compare(
         return replace(whole, notes=notes)
     pairs = zip(lineups, runs, strict=True)
     each = [Comparison.of(a, b, lineup.section.title, [pair]) for lineup, pair in pairs]
-    return replace(whole, notes=notes, datasets=each)
+    scripts = [
+        Comparison.of(a, b, group.title, group.among(runs))
+        for group in (groups_of(lineups) if is_summed_up(lineups) else ())
+    ]
+    return replace(whole, notes=notes, datasets=each, scripts=scripts)
 
 
 def _comparison_notes(lineups: Sequence[Lineup], fraction: float) -> Iterator[str]:
+    identical = []
     for lineup in lineups:
         where = f" on {lineup.section.title}" if len(lineups) > 1 else ""
         a, b = ({run.predictions_hash for run in row.at(fraction)} for row in lineup.rows)
         if a == b and lineup.rows[0].split == "test":
-            yield f"Their predictions{where} are identical."
+            identical.append(lineup.section.title)
         for row in lineup.section.rows:
             if row.age == "newer" and row.spec.system in lineup.names and row not in lineup.rows:
                 yield f"{row.name} is not compared{where}. To do so, give it and its --fraction."
+    if identical:
+        where = f" on {listed(identical)}" if len(lineups) > 1 else ""
+        yield f"Their predictions{where} are identical."

@@ -13,8 +13,7 @@ from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.reports.pages.exports import board_rows, write_exports
 from benchmark.reports.pages.leaderboard import KeptOutlines, outline_with_page, write_board
-from benchmark.reports.pages.rankings import ranking
-from benchmark.reports.pages.summaries import summaries
+from benchmark.reports.pages.overview import board_tables
 from benchmark.reports.publication import yoruba_study
 from benchmark.reports.render.tables import Block
 from benchmark.reports.rows.board import Section, current, load_board
@@ -37,9 +36,8 @@ class Board(Report):
         return {"board": str(self.path), "exports": [*map(str, self.exports)], "rows": self.rows}
 
     def blocks(self) -> list[Block]:
-        tables = [ranking(s, brief=True) for s in self.sections if s.ranked]
         places = f"Leaderboard: {self.path} Exports: {self.exports[0].parent}"
-        return [*tables, *summaries(self.sections), places]
+        return [*board_tables(self.sections), places]
 
 
 @command

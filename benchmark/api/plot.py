@@ -13,16 +13,30 @@ from benchmark.experiments.planning.points import CURVE
 from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
-from benchmark.reports.publication.figure import PaperPlot, panels_of
+from benchmark.reports.publication.figure import PaperPlot, mean_panels, panels_of
 from benchmark.reports.render import html
 from benchmark.reports.render.figures import render
 from benchmark.reports.render.files import file_stem
 from benchmark.reports.render.styles import styles_of
 from benchmark.reports.render.tables import Block
 from benchmark.reports.rows.curves import Axis
-from benchmark.reports.rows.finder import RowFinder, is_curve, picked_names, require_points
-from benchmark.reports.rows.lineups import Lineup, caveats, common_family, title_of
+from benchmark.reports.rows.finder import (
+    RowFinder,
+    is_curve,
+    picked_names,
+    require_points,
+    require_same_points,
+)
+from benchmark.reports.rows.lineups import (
+    Lineup,
+    caveats,
+    common_family,
+    groups_of,
+    is_summed_up,
+    title_of,
+)
 from benchmark.reports.rows.names import labeller
+from benchmark.reports.rows.suites import main_groups
 from benchmark.store.files import owned_files
 from benchmark.store.results import Store
 
@@ -87,7 +101,7 @@ def plot(
     out: Out = DEFAULT_OUT,
     **options: Unpack[TableOptions],
 ) -> Plot:
-    """Draw stored learning curves for a paper, with a panel for each dataset.
+    """Draw stored learning curves for a paper, with a panel for each dataset, or a suite's means.
 
     Example: bench plot --dataset yoruba --systems crf,crf:WIF --label crf=CRF --output curve.pdf
 
@@ -105,13 +119,18 @@ def plot(
             require_points(finder, levels)
         of_tokens = any(row.counts_tokens for lineup in lineups for row in lineup.rows)
         axis: Axis = x or ("tokens" if of_tokens else "sentences")
-        with_forecast = forecast and measure == "f1"
+        averaged = is_summed_up(lineups)
+        with_forecast = forecast and measure == "f1" and not averaged
         panels = panels_of(lineups, levels, measure, axis, with_forecast)
+        if averaged:
+            require_same_points(finder, lineups)
+            panels = mean_panels(panels, main_groups(groups_of(lineups), len(lineups)))
     titles = [panel.dataset for panel in panels] if len(panels) > 1 else []
     text = labeller(label, [*names, *level, *titles], common_family(lineups))
     x_title = "Share of train (%)" if axis == "share" else f"Training {axis}"
     y_title = f"{split.capitalize()} {'F1' if measure == 'f1' else measure}"
-    figure = PaperPlot(panels, styles_of(store.root, [*names, *level]), text, x_title, y_title)
+    styles = styles_of(store.root, [*names, *level])
+    figure = PaperPlot(panels, styles, text, x_title, y_title, has_one_scale=averaged)
     if output:
         folder, name = Path(output).expanduser().parent, Path(output).name
     else:  # Another choice of systems or axes is another figure.
@@ -130,8 +149,9 @@ def plot(
         path = files.write(name, content)
     rows = [row for lineup in lineups for row in lineup.rows]
     has_seeds = any(len(row.at(fraction)) > 1 for row in rows for fraction in row.fractions)
-    notes = [*_legend(figure, with_forecast, has_seeds), *caveats(lineups, text)]
-    notes += caveats(levels, text)
+    notes = [f"Points are means over {title_of(lineups)}, and over seeds."] if averaged else []
+    notes += _legend(figure, with_forecast, has_seeds and not averaged)
+    notes += [*caveats(lineups, text), *caveats(levels, text)]
     return Plot(path, list(dict.fromkeys(notes)), figure)
 
 

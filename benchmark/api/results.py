@@ -2,24 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmark.api.report import Report
 from benchmark.experiments.planning.tasks import Task
 from benchmark.experiments.runner import Runner
-from benchmark.reports.pages import rankings, zero_shot
-from benchmark.reports.pages.curves import curve_tables
 from benchmark.reports.pages.leaderboard import refresh_board
-from benchmark.reports.pages.rankings import dev_tables
-from benchmark.reports.pages.summaries import summaries
+from benchmark.reports.pages.overview import Overview, split_of
+from benchmark.reports.pages.suites import Suite
 from benchmark.reports.render.tables import MEASURES, Block, Table, percent
-from benchmark.reports.rows.board import Row, Section, load_board, sections_of
 from benchmark.store.records import Record, Spec
 from benchmark.store.results import Store
-
-_MOST_TABLES_IN_FULL = 3
 
 
 @dataclass(frozen=True)
@@ -56,12 +50,12 @@ class Run:
     def planned(cls, spec: Spec, cached: bool, train_sentences: int | None, **found: Any) -> "Run":
         names = spec.test_set.dataset, spec.system, spec.model, spec.features
         numbers = spec.fraction, spec.seed, cached, train_sentences
-        found.setdefault("split", _split_of(spec))
+        found.setdefault("split", split_of(spec))
         return cls(*names, *numbers, uses=list(spec.resources), **found)
 
     @classmethod
     def of(cls, record: Record, cached: bool, split: str | None = None) -> "Run":
-        split = split or _split_of(record.spec)
+        split = split or split_of(record.spec)
         return cls.planned(
             record.spec,
             cached,
@@ -83,10 +77,6 @@ class Run:
         return row | {"uses": "; ".join(self.uses)} | by_type
 
 
-def _split_of(spec: Spec) -> str:
-    return str(spec.options.get("split", "test"))
-
-
 @dataclass(frozen=True, repr=False)
 class Results(Report):
     """The runs of one command, and the files that it wrote."""
@@ -102,6 +92,12 @@ class Results(Report):
     """
     report: Path | None = None
     tables: Callable[[], list[Block]] = field(default=list, repr=False, compare=False)
+    suites: Callable[[], list[Suite]] = field(default=list, repr=False, compare=False)
+
+    @property
+    def summary(self) -> list[dict[str, Any]]:
+        """Each system's mean over a suite, for each amount of train. `f1` is the headline."""
+        return [entry for suite in self.suites() for entry in suite.as_dicts()]
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -110,6 +106,7 @@ class Results(Report):
     def as_dict(self) -> dict[str, Any]:
         return {
             "runs": list(map(asdict, self.runs)),
+            "summary": self.summary,
             "board": self.board and str(self.board),
             "failures": self.failures,
             "search": self.search,
@@ -149,7 +146,8 @@ def results_of(records: Sequence[Record], runner: Runner) -> Results:
     ]
     only_dev = runs and all(run.split == "dev" for run in runs)
     board = None if only_dev else refresh_board(runner.store)
-    return Results(runs, board, _failures(runner), tables=partial(tables_of, records, runner.store))
+    overview = Overview(records, runner.store)
+    return Results(runs, board, _failures(runner), tables=overview.blocks, suites=overview.suites)
 
 
 def _failures(runner: Runner) -> list[dict[str, str]]:
@@ -157,23 +155,7 @@ def _failures(runner: Runner) -> list[dict[str, str]]:
 
 
 def tables_of(records: Sequence[Record], store: Store) -> list[Block]:
-    sections = sections_of((record for record in records if record.spec.listed), store)
-    blocks: list[Block] = [*dev_tables(r for r in records if _split_of(r.spec) == "dev")]
-    for section in sections:
-        if section.ranked:
-            blocks.append(rankings.ranking(section, brief=True))
-        if section.curves:
-            blocks += curve_tables(section, partial(_other_rows, section, store))
-        elif section.ranked and len(sections) <= _MOST_TABLES_IN_FULL:
-            blocks.append(rankings.by_type(section))
-    matrices = [matrix.table() for matrix in zero_shot.matrices(sections)]
-    return [*blocks, *(matrices or summaries(sections))]
-
-
-def _other_rows(section: Section, store: Store) -> list[Row]:
-    """The board's rows for a test set, whichever command made them."""
-    sections = load_board(store, test_hashes=[section.test_set.hash])
-    return [row for found in sections if found.test_set == section.test_set for row in found.rows]
+    return Overview(records, store).blocks()
 
 
 def _planned_size(task: Task) -> int | None:

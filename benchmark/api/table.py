@@ -14,6 +14,7 @@ from benchmark.problems import BenchError, log, printable
 from benchmark.reports.publication.table import (
     PaperTable,
     grid_by_dataset,
+    grid_by_script,
     grid_by_share,
     grid_by_type,
 )
@@ -26,12 +27,20 @@ from benchmark.reports.rows.finder import (
     picked_names,
     require_points,
 )
-from benchmark.reports.rows.lineups import WHOLE_TRAIN, Lineup, common_family, points_of, title_of
+from benchmark.reports.rows.lineups import (
+    WHOLE_TRAIN,
+    Lineup,
+    common_family,
+    is_summed_up,
+    points_of,
+    title_of,
+)
 from benchmark.reports.rows.names import labeller
 from benchmark.store.results import Store
 
 TableFormat = Literal["latex", "markdown", "csv"]
 
+_GRIDS = {"dataset": grid_by_dataset, "script": grid_by_script, "type": grid_by_type}
 _LATEX_LABEL = re.compile(r"[A-Za-z0-9:._+/-]+")
 
 
@@ -66,8 +75,9 @@ def table(
         str | None, Option("Give differences from this system, and test them.", "SYSTEM")
     ] = None,
     by: Annotated[
-        Literal["dataset", "type", "share"], Option("The columns. share is the amount of train.")
-    ] = "dataset",
+        Literal["dataset", "script", "type", "share"] | None,
+        Option("The columns. share is the amount of train. Default: dataset, or a suite's script."),
+    ] = None,
     fractions: Annotated[Numbers | None, Option("With --by share, only these.", "SHARES")] = None,
     sizes: Annotated[Numbers | None, Option("Or these numbers of sentences.", "SIZES")] = None,
     sd: Annotated[bool, Option("Add the standard deviation over seeds.")] = False,
@@ -98,6 +108,7 @@ def table(
                 names = [baseline, *(name for name in names if name != baseline)]
             base = names.index(baseline)
         lineups = finder.lineups(names, wanted)
+        by = by or ("script" if is_summed_up(lineups) else "dataset")
         points, by_size, advice = [1.0], False, "Run"
         if by == "share":
             points, by_size = _points(lineups, fractions, sizes)
@@ -106,7 +117,7 @@ def table(
         if by == "share":
             grid = grid_by_share(lineups, base, points, by_size)
         else:
-            grid = (grid_by_type if by == "type" else grid_by_dataset)(lineups, base)
+            grid = _GRIDS[by](lineups, base)
     shown = [*names, *(column.name for column in grid.columns), title_of(lineups)]
     paper = PaperTable(grid, lineups, labeller(label, shown, common_family(lineups)), base, sd)
     plain = paper.table(caption and printable(caption))
@@ -149,6 +160,8 @@ def _points(
     rows = [row for lineup in lineups for row in lineup.rows]
     # A share that nobody would type came from --sizes.
     by_size = any(round(f, 3) != f for row in rows if not row.counts_tokens for f in row.fractions)
+    if any(0 in row.fractions for row in rows):  # So did 0, unless only shares line the rows up.
+        by_size |= len({tuple(points_of(row, True)) for row in rows}) == 1
     return sorted({point for row in rows for point in points_of(row, by_size)} or {1.0}), by_size
 
 

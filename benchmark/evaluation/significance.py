@@ -6,8 +6,9 @@ degrees of freedom. Too few sentences, or values that never vary, give no interv
 A mean over test sets adds up their variances: it is about these test sets, not about others.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import sqrt
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 LEVEL = 0.95
 DEFAULT_RESAMPLES = 2000
 
-_CELLS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 15
+_MOST_CELLS_KEPT = 1 << 21
 _ROUNDING_NOISE = 1e-24
 
 Variance = tuple[float, int]
@@ -138,6 +140,26 @@ def _over_seeds(f1: Sequence[float]) -> list[Variance]:
     return [(squares / (seeds - 1) / seeds, seeds - 1)] if seeds > 1 else []
 
 
+def _new_draws(sentences: int, resamples: int) -> Iterator["NDArray[np.float32]"]:
+    """How often each sentence is drawn in each resample, for a few resamples at a time."""
+    import numpy as np
+
+    random = np.random.RandomState(0)
+    at_once = max(1, _CELLS_AT_ONCE // sentences)
+    for done in range(0, resamples, at_once):
+        rows = min(at_once, resamples - done)
+        draws = (random.random_sample((rows, sentences)) * sentences).astype(np.intp)
+        draws += np.arange(rows)[:, None] * sentences
+        times = np.bincount(draws.ravel(), minlength=draws.size)
+        yield times.reshape(draws.shape).astype(np.float32)
+
+
+@lru_cache(maxsize=4)
+def _kept_draws(sentences: int, resamples: int) -> list["NDArray[np.float32]"]:
+    """Drawing takes most of the time, and most test sets of a suite have one size."""
+    return list(_new_draws(sentences, resamples))
+
+
 def resample(
     systems: Sequence[Sequence[Evaluation]], resamples: int = DEFAULT_RESAMPLES
 ) -> list[Resampled]:
@@ -149,15 +171,8 @@ def resample(
     # Sums of counts are whole numbers, which float32 holds exactly on every machine.
     counts = np.array(columns, np.float32).T
     sentences = len(counts)
-    random = np.random.RandomState(0)
-    at_once = max(1, _CELLS_AT_ONCE // sentences)
-    sums = []
-    for done in range(0, resamples, at_once):
-        rows = min(at_once, resamples - done)
-        draws = (random.random_sample((rows, sentences)) * sentences).astype(np.intp)
-        draws += np.arange(rows)[:, None] * sentences
-        times = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
-        sums.append(times.astype(np.float32) @ counts)
+    draws = _kept_draws if sentences * resamples <= _MOST_CELLS_KEPT else _new_draws
+    sums = [times @ counts for times in draws(sentences, resamples)]
     entities, correct = np.split(np.concatenate(sums).astype(np.float64), 2, axis=1)
     f1 = 2 * correct / entities.clip(min=1)
     by_system = np.split(f1, np.cumsum([len(system) for system in systems])[:-1], axis=1)

@@ -1,7 +1,7 @@
 """How a run was asked for, as values. Its row's name and its command are printed from them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ FILE_OPTIONS = [name for name in ROW_OPTIONS if DECLARED[name].option.placeholde
 
 _LONGEST_NAME = 56
 _HASH_LENGTH = 6
+_NO_POINTS = {"fractions": None, "sizes": None}
 _FIRST_IN_A_COMMAND = ["dataset", "model", "features", "set", *parameters_of(InputOptions)]
 _FIRST_IN_A_COMMAND += ["select", "split", "name"]
 
@@ -126,6 +127,8 @@ class Setup:
 
     def command(self, **changes: Any) -> str:
         """The command, with some options in place of its own. None takes one out."""
+        if changes.keys() & _NO_POINTS.keys():
+            changes = _NO_POINTS | changes
         system, arguments = self.system, {**self.arguments, **changes}
         if not system.reference:
             return self._import_command(arguments)
@@ -149,7 +152,7 @@ class Setup:
         if self.system.reference:
             return self.command(**changes)
         share = "SHARE" if _has_points(changes) else None
-        changes |= {"fractions": None, "sizes": None, "name": self.system.name, "fraction": share}
+        changes |= {**_NO_POINTS, "name": self.system.name, "fraction": share}
         return command_line(["import", "FILE"], changes)
 
     def _call(self, verb: str, arguments: dict[str, Any]) -> str:
@@ -172,6 +175,14 @@ class Setup:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Setup":
         return cls(**{**values, "system": SystemSpec(**values["system"])})
+
+
+def point_options(fractions: Sequence[float]) -> Iterator[dict[str, str]]:
+    """The options of each command that these points need. Only `--sizes` takes 0."""
+    if 0 in fractions:
+        yield {"sizes": "0"}
+    if shares := [f"{100 * fraction:g}%" for fraction in fractions if fraction]:
+        yield {"fractions": ",".join(shares)}
 
 
 def _has_points(arguments: Mapping[str, Any]) -> bool:

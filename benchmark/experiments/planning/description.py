@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from benchmark.corpus.dataset import DatasetFamily
 from benchmark.corpus.download import content_of, files_of
 from benchmark.corpus.types import digest
 from benchmark.experiments.planning.systems import System
 from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.target import Target
-from benchmark.options import DECLARED, Options
+from benchmark.options import DECLARED
 from benchmark.parameters import flag
+from benchmark.registry import entry_points
 from benchmark.registry.datasets import find_pos_source
 from benchmark.store.records import Spec
-from benchmark.store.setups import ROW_OPTIONS, Setup, SystemSpec
+from benchmark.store.setups import ROW_OPTIONS, Setup, SystemSpec, point_options
+
+_MOST_DATASETS_SIDE_BY_SIDE = 20
 
 
 def describe(
@@ -42,7 +46,7 @@ def describe(
         arguments["threads"] = threads
     if system.model.needs_trust:
         arguments["trust_code"] = True
-    value = _system_spec(system, preparation.options)
+    value = _system_spec(system, preparation)
     in_python = not all(target.source.reference for target in targets)
     setups = [Setup(value, dataset, arguments, in_python) for dataset in datasets]
     credits = [credit["citation"] for credit in preparation.credits if credit["citation"]]
@@ -84,7 +88,20 @@ def about(target: Target) -> dict[str, Any]:
         "citations": list(filter(None, citations)),
         "published": [asdict(score) for score in dataset.published_scores if is_usual],
         "test_sentences": len(target.gold["test"]),
+        "script": dataset.script,
+        "suite": _suite(target),
     }
+
+
+def _suite(target: Target) -> dict[str, Any] | None:
+    """The dataset's family, if reports sum it up: a suite, or one too large to show in full."""
+    name = target.source.name.partition(":")[0]
+    family = name in entry_points.entries("dataset") and entry_points.load("dataset", name)
+    if not isinstance(family, DatasetFamily):
+        return None
+    if not family.is_suite and len(family.members) <= _MOST_DATASETS_SIDE_BY_SIDE:
+        return None
+    return {"name": name, "description": family.description, "datasets": len(family.members)}
 
 
 def _arguments(
@@ -94,15 +111,16 @@ def _arguments(
     changed = preparation.options.changed()
     arguments = {name: value for name, value in changed.items() if name not in ROW_OPTIONS}
     if fraction != 1 or preparation.way:
-        arguments["fractions"] = f"{fraction * 100:g}%"
-    runs_once = system.deterministic and fraction == 1
+        arguments |= next(point_options([fraction]))
+    runs_once = system.deterministic and fraction in (0, 1)
     if not runs_once and seed + 1 != DECLARED["seeds"].default:
         arguments["seeds"] = seed + 1
     return arguments
 
 
-def _system_spec(system: System, options: Options) -> SystemSpec:
+def _system_spec(system: System, preparation: Preparation) -> SystemSpec:
     """With the content of every file, and the version of every annotator, that an option names."""
+    options = preparation.options
     spec, versions, files = system.spec(options), {}, {}
     for option, value in spec.options.items():
         if annotator := DECLARED[option].option.annotator:
@@ -112,6 +130,12 @@ def _system_spec(system: System, options: Options) -> SystemSpec:
         for name in options[option] if isinstance(options[option], tuple) else [str(value)]:
             if names_data and os.path.exists(os.path.expanduser(name)):
                 files[f"the content of {Path(name)}"] = _content_hash(Path(name).expanduser())
+    for annotation in preparation.annotations:
+        if annotation.annotator.suits_any_language:  # Its first input is the model that it runs.
+            model, *_ = cast(Sequence[object], annotation.material.inputs)
+            versions[f"the revision of {annotation.flag}"] = digest(model)
+    if suite := _suite(preparation.targets[0]):  # Its description states its version.
+        versions[f"the version of {suite['name']}"] = digest(suite["description"])
     contents = {**system.contents, **versions, **files}
     return replace(spec, contents=contents, has_users_files=system.has_users_files or bool(files))
 

@@ -1,7 +1,6 @@
 """The board's learning curves as tables and figures, and what transfer and choosing save."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from statistics import fmean
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from benchmark.reports.render.figures import Curve, legend, wrapped, write_figure
 from benchmark.reports.render.files import file_stem
-from benchmark.reports.render.styles import Style, styles_of
+from benchmark.reports.render.styles import styles_of
 from benchmark.reports.render.tables import MEASURES, MISSING, Table, interval, mean_and_sd, percent
 from benchmark.reports.rows.board import Row, Section
 from benchmark.reports.rows.curves import forecast_of, measured_points
@@ -34,7 +33,7 @@ Stars = Sequence[Mapping[str, float]]
 
 def _forecast_note(row: Row) -> str:
     if (found := forecast_of(row, times=2)) is None:
-        return f"{row.name}: a forecast needs at least four fractions, whose F1 differs."
+        return f"{row.name}: a forecast needs at least four fractions above 0, whose F1 differs."
     if found.too_noisy:
         return f"{row.name}: the curve is too noisy to tell what twice the data would bring."
     if not found.rises:
@@ -79,6 +78,8 @@ def _transfer_notes(section: Section, stored_rows: Callable[[], Sequence[Row]]) 
             yield f"Run {row.spec.model} without transfer too, to see what transfer saves."
         elif (share := _share_for(row, base.mean("f1"))) is None:
             yield f"{row.name} does not reach {base.name}: transfer saves no annotation."
+        elif share == 0:
+            yield f"{row.name} matches {base.name} without labels: transfer saves all annotation."
         else:
             bound = "at least" if share == row.fractions[0] else "about"
             yield (
@@ -117,7 +118,7 @@ def _size(runs: Sequence[Record], counts_tokens: bool) -> str:
         return str(round(fmean(run.train_tokens or 0 for run in runs)))
     # Recipes may have had different train splits.
     sizes = dict.fromkeys(run.train_sentences for run in runs)
-    return ", ".join(map(str, filter(None, sizes))) or MISSING
+    return ", ".join(str(size) for size in sizes if size is not None) or MISSING
 
 
 def _table(section: Section, title: str, rows: Sequence[Row], notes: Sequence[str]) -> Table:
@@ -160,7 +161,9 @@ def curve_tables(
 def write_section_curves(
     files: OwnedFiles, folder: str, kind: str, section: Section, rows: Sequence[Row]
 ) -> Iterator[Path]:
-    """Shares of sentences and shares of tokens get a figure each."""
+    """Shares of sentences and of tokens get a figure each. A suite has one for all its datasets."""
+    if section.suite:
+        return
     title = f"{section.title}. {section.remark}" if section.remark else section.title
     for start, counts_tokens in [("curve", False), ("chosen", True)]:
         if alike := [row for row in rows if row.counts_tokens == counts_tokens]:
@@ -171,32 +174,42 @@ def write_section_curves(
 def write_curves(
     files: OwnedFiles, name: str, title: str, rows: Sequence[Row], stars: Stars = ()
 ) -> Path:
-    points = [(r.name, f, r.values(m, f)) for r in rows for f in r.fractions for m in MEASURES]
-    styles = styles_of(files.root, [row.name for row in rows])
-    draw = partial(_draw_curves, title=title, rows=rows, styles=styles, stars=stars)
-    return write_figure(files, name, [title, points, styles, stars], draw)
-
-
-def _draw_curves(
-    figure: "Figure", title: str, rows: Sequence[Row], styles: Sequence[Style], stars: Stars
-) -> None:
-    columns = max(1, min(len(rows), 5, 110 // (max(len(row.name) for row in rows) + 8)))
-    names = [wrapped(row.name, 70) for row in rows]
-    legend_lines = -(-len(rows) // columns) + "".join(names).count("\n")
-    figure.set_size_inches(11, 3.8 + 0.25 * legend_lines)
+    panels = {
+        measure.capitalize(): [Curve(r.name, measured_points(r, measure, "share")) for r in rows]
+        for measure in MEASURES
+    }
     whole = "train's tokens" if rows[0].counts_tokens else "train"
-    panels = figure.subplots(1, len(MEASURES), sharey=True)
-    for axes, measure in zip(panels, MEASURES, strict=True):
-        handles = []
-        for index, (row, style) in enumerate(zip(rows, styles, strict=True)):
-            curve = Curve(row.name, measured_points(row, measure, "share"))
-            handles.append(curve.draw(axes, style))
-            if stars:
-                star = 100 * stars[index][measure]
-                axes.plot([103], [star], "*", color=style.colour, markersize=11)
-        axes.set_title(measure.capitalize())
-        axes.set_xlabel(f"Share of {whole} (%)")
-        axes.grid(alpha=0.25)
-    panels[0].set_ylabel("Mean and range over seeds")
-    figure.suptitle(wrapped(title, 115), size=11)
-    legend(figure, handles, names, columns)
+    axes = f"Share of {whole} (%)", "Mean and range over seeds"
+    return write_panels(files, name, title, panels, axes, [[s[m] for s in stars] for m in MEASURES])
+
+
+def write_panels(
+    files: OwnedFiles,
+    name: str,
+    title: str,
+    panels: Mapping[str, Sequence[Curve]],
+    axis_titles: tuple[str, str],
+    stars: Sequence[Sequence[float]] = (),
+) -> Path:
+    """Panels of the same systems, side by side. `stars` are by panel, and then by system."""
+    systems = [curve.system for curve in next(iter(panels.values()))]
+    styles = styles_of(files.root, systems)
+
+    def draw(figure: "Figure") -> None:
+        columns = max(1, min(len(systems), 5, 110 // (max(map(len, systems)) + 8)))
+        names = [wrapped(system, 70) for system in systems]
+        legend_lines = -(-len(names) // columns) + "".join(names).count("\n")
+        figure.set_size_inches(11, 3.8 + 0.25 * legend_lines)
+        (row,) = figure.subplots(1, len(panels), sharey=True, squeeze=False)
+        for axes, (heading, curves) in zip(row, panels.items(), strict=True):
+            lines = [curve.draw(axes, style) for curve, style in zip(curves, styles, strict=True)]
+            axes.set(title=heading, xlabel=axis_titles[0])
+            axes.grid(alpha=0.25)
+        for axes, scores in zip(row, stars, strict=False):
+            for score, style in zip(scores, styles, strict=False):
+                axes.plot([103], [100 * score], "*", color=style.colour, markersize=11)
+        row[0].set_ylabel(axis_titles[1])
+        figure.suptitle(wrapped(title, 115), size=11)
+        legend(figure, lines, names, columns)
+
+    return write_figure(files, name, [title, repr(panels), axis_titles, styles, stars], draw)

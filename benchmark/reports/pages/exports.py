@@ -9,10 +9,13 @@ from typing import Any
 from benchmark.reports.pages import rankings, zero_shot
 from benchmark.reports.pages.curves import write_section_curves
 from benchmark.reports.pages.rankings import usage_columns
+from benchmark.reports.pages.suites import Suite
+from benchmark.reports.pages.summaries import families
 from benchmark.reports.pages.zero_shot import write_heat_map
 from benchmark.reports.render import csv, latex
 from benchmark.reports.render.tables import MEASURES
 from benchmark.reports.rows.board import Row, Section, current
+from benchmark.reports.rows.means import outlines_of
 from benchmark.store.files import OwnedFiles
 
 _FOLDER = "export/"
@@ -87,7 +90,10 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     sections = current(sections)
     rows = board_rows(sections)
     citations = dict.fromkeys(citation for one in sections for citation in _citations(one))
-    tables = (rankings.for_a_paper(section) for section in sections if section.ranked)
+    outlines = outlines_of(sections)
+    suites = [Suite(family) for family in families(outlines) if family.is_suite]
+    tables = [suite.headline() for suite in suites if suite.means]
+    tables += [rankings.for_a_paper(section) for section in sections if section.ranked]
     contents = {
         "leaderboard.csv": _csv(rows),
         "leaderboard.json": json.dumps({"rows": rows}, indent=1, ensure_ascii=False) + "\n",
@@ -97,10 +103,12 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     if points := _curve_points(sections):
         contents["curves.csv"] = _csv(points)
     paths = [files.write(_FOLDER + name, content) for name, content in contents.items()]
-    matrices = list(zero_shot.matrices(sections))
+    matrices = list(zero_shot.matrices(outlines))
     for kind in ("pdf", "svg"):
         for section in sections:
             paths += write_section_curves(files, _FOLDER, kind, section, section.current_curves)
+        for suite in suites:
+            paths += suite.write_figure(files, _FOLDER, kind)
         for matrix in matrices:
             paths.append(write_heat_map(files, _FOLDER, kind, matrix))
     files.remove_others(_FOLDER)

@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmark.corpus.types import digest
 from benchmark.reports.pages import rankings, zero_shot
 from benchmark.reports.pages.curves import CURVES_DESCRIPTION, curve_tables, write_section_curves
+from benchmark.reports.pages.suites import SUITE_DESCRIPTION, Suite
 from benchmark.reports.pages.summaries import (
     FIGURE_DESCRIPTION,
     OTHERS,
@@ -45,7 +46,7 @@ more than one seed, the seeds, on these datasets."""
 
 PLOTS = "plots/"
 
-_FILE = ".bench-json"
+_FILE = ".bench-board.json"
 
 
 def refresh_board(store: Store) -> Path:
@@ -58,9 +59,9 @@ def refresh_board(store: Store) -> Path:
 
 def write_board(files: OwnedFiles, outlines: Sequence[Outline], made_from: str = "") -> Path:
     """Write every page, and remove those and the plots that no longer belong to the board."""
-    counted = [outline for outline in outlines if outline.rows]
+    counted = [outline for outline in outlines if outline.points]
     found, pages = families(counted), _Pages(files)
-    matrices = list(pages.zero_shot(zero_shot.matrices_of(counted)))
+    matrices = list(pages.zero_shot(zero_shot.matrices(counted)))
     if not outlines:
         blocks = ["No runs yet."]
     elif all(family.name == OTHERS for family in found):
@@ -109,7 +110,15 @@ class _Pages:
             yield markdown.block(matrix.table(), 2)
             yield self._image("Heat map", write_heat_map(self._files, PLOTS, "png", matrix))
 
+    def _suite(self, suite: Suite, tables: Sequence[Table], page_folder: Path) -> Iterator[str]:
+        yield markdown.block(tables[0], 2)
+        for picture in suite.write_figure(self._files, PLOTS, "png"):
+            yield self._image(SUITE_DESCRIPTION, picture, page_folder)
+        yield from (markdown.block(table, 2) for table in tables[1:])
+
     def overview(self, found: Sequence[Family]) -> Iterator[str]:
+        for suite in (Suite(family) for family in found if family.is_suite):
+            yield from self._suite(suite, [suite.headline()], self._files.root)
         if family := fullest(found):
             yield markdown.block(full_table(family), 2)
             if picture := write_time_plot(self._files, f"{PLOTS}f1-by-time.png", family):
@@ -127,6 +136,8 @@ class _Pages:
             title, own = name or "Other datasets", by_family[name]
             blocks = [markdown.heading(1, title), _INTRODUCTION]
             blocks += _summaries(family for family in found if family.name == name)
+            for suite in (Suite(f) for f in found if f.name == name and f.is_suite):
+                blocks += self._suite(suite, suite.every_table(), root / _FAMILY_PAGES)
             blocks += self.tables(own, root / _FAMILY_PAGES)
             stem = file_stem(name) if name else "other_datasets"
             page = self.write(f"{_FAMILY_PAGES}{stem}.md", blocks)

@@ -25,8 +25,8 @@ SUPERSEDED_NOTE = "Superseded by a later test set: this table is in no mean and 
 _TIE_NOTE = "† cannot be told from the best (paired test at 5%, after Holm's correction)."
 _UNKNOWN_TOKENS_WORTH_A_NOTE = 0.01
 
-_DEV_NOTE = "Test was not scored, and these runs are not on the board."
-_STOPPED_NOTE = "A model that picks its epoch or weights on dev scores a little high there."
+DEV_NOTE = "Test was not scored, and these runs are not on the board."
+STOPPED_NOTE = "A model that picks its epoch or weights on dev scores a little high there."
 
 
 def _marked_f1(section: Section, row: Row) -> str:
@@ -170,9 +170,9 @@ def dev_tables(records: Iterable[Record]) -> list[Table]:
     tables = []
     for title, points in grouped.items():
         runs = [run for point in points.values() for run in point]
-        notes = [_DEV_NOTE, runs[0].spec.about.get("remark")]
+        notes = [DEV_NOTE, runs[0].spec.about.get("remark")]
         if any(setup_of(run).system.stops_on_dev for run in runs):
-            notes.append(_STOPPED_NOTE)
+            notes.append(STOPPED_NOTE)
         uses = {run.spec.system: "; ".join(run.spec.resources) for run in runs}
         notes += [f"{system}: {text}" for system, text in uses.items() if text]
         rows = [_dev_row(point) for point in points.values()]
@@ -185,7 +185,7 @@ def _dev_row(runs: list[Record]) -> list[str]:
     return [
         spec.system,
         f"{100 * spec.fraction:.3g}%",
-        str(runs[0].train_sentences or MISSING),
+        MISSING if runs[0].train_sentences is None else str(runs[0].train_sentences),
         percent(fmean(score.precision for score in scores)),
         percent(fmean(score.recall for score in scores)),
         mean_and_sd([score.f1 for score in scores]),

@@ -1,7 +1,7 @@
 """F1 across the datasets of a family, and the table and figure that a large board opens with."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from benchmark.evaluation.significance import mean_interval
 from benchmark.reports.render.figures import legend, wrapped, write_figure
 from benchmark.reports.render.styles import Style, styles_of
-from benchmark.reports.render.tables import MISSING, Table, interval, percent, seconds
-from benchmark.reports.rows.board import Section
+from benchmark.reports.render.tables import MISSING, Table, interval, listed, percent, seconds
+from benchmark.reports.rows.lineups import overlap_note
 from benchmark.reports.rows.means import (
     Outline,
     RowOutline,
     doubts,
     family_of,
-    outlines_of,
     repeats_among,
     why_no_mean,
 )
@@ -56,6 +55,7 @@ class Family:
         self.left_out = [table.test_set.title for table in tables if table in repeats]
         self.columns = [table.test_set.title.removeprefix(f"{name}:") for table in self.members]
         self.title = f"F1 across {name or 'datasets'}"
+        self.is_suite = any(table.suite for table in tables)
 
     def rows_of(self, system: str) -> list[RowOutline]:
         return [table.rows[system] for table in self.members]
@@ -94,19 +94,22 @@ class Family:
         notes = [f"No mean: {reason}" for reason in self._reasons.values() if reason]
         for name in self.means:
             notes += doubts(name, [row.setup.system for row in self.rows_of(name)])
+        return notes + self.data_notes
+
+    @property
+    def data_notes(self) -> list[str]:
+        notes = []
         if self.left_out:
-            notes.append(f"Each corpus counts once, which leaves out: {'; '.join(self.left_out)}.")
-        counts = zip(self.columns, (table.test_in_train for table in self.members), strict=True)
-        if listed := ", ".join(f"{title} {count}" for title, count in counts if count):
-            notes.append(
-                f"Test sentences that are also in train: {listed}. "
-                "Each dataset's table has F1 without them."
-            )
+            left_out = listed(self.left_out, "; ")
+            notes.append(f"Each corpus counts once, which leaves out: {left_out}.")
+        counts = dict(zip(self.columns, (t.test_in_train for t in self.members), strict=True))
+        if any(counts.values()):
+            notes.append(f"{overlap_note(counts)} Each dataset's table has F1 without them.")
         return notes
 
     def summary(self) -> Table | None:
-        """All its systems, complete or not. None for a single corpus."""
-        if len(self.members) == 1:
+        """All its systems, complete or not. None for a single corpus, and for a suite."""
+        if len(self.members) == 1 or self.is_suite:
             return None
         names = {name for table in self.members for name in table.rows}
         without_mean = sorted(names - self.means.keys())
@@ -116,9 +119,10 @@ class Family:
 
 
 def families(outlines: Sequence[Outline]) -> list[Family]:
-    """Each large family, and then one of the other datasets."""
+    """Each suite or family of several corpora, and then one of the other datasets."""
     sizes = Counter({o.test_set.dataset: family_of(o.test_set) for o in outlines}.values())
     large = {family for family, size in sizes.items() if size >= _SMALLEST_FAMILY} - {"own", "hf"}
+    large |= {family_of(outline.test_set) for outline in outlines if outline.suite}
     tables = defaultdict(list)
     for outline in outlines:
         family = family_of(outline.test_set)
@@ -126,13 +130,10 @@ def families(outlines: Sequence[Outline]) -> list[Family]:
     return [Family(name, tables[name]) for name in [*sorted(large), OTHERS] if name in tables]
 
 
-def summaries(sections: Sequence[Section]) -> Iterator[Table]:
-    return filter(None, (family.summary() for family in families(outlines_of(sections))))
-
-
 def fullest(families: Sequence[Family]) -> Family | None:
     """The named family whose complete rows hold the most scores, if any has such rows."""
-    named = (f for f in families if f.name != OTHERS and len(f.members) > 1 and f.means)
+    named = [f for f in families if f.name != OTHERS and not f.is_suite]
+    named = [family for family in named if len(family.members) > 1 and family.means]
     return max(named, key=lambda family: len(family.means) * len(family.members), default=None)
 
 

@@ -1,7 +1,7 @@
 """Zero-shot F1, by the dataset that a system was trained on and the one it was tested on."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 
 from benchmark.reports.render.figures import wrapped, write_figure
 from benchmark.reports.render.files import file_stem
-from benchmark.reports.render.tables import Table, percent
-from benchmark.reports.rows.board import Section
-from benchmark.reports.rows.means import Outline, outlines_of
+from benchmark.reports.render.tables import Table, listed, percent
+from benchmark.reports.rows.means import Outline, RowOutline, doubts, other_systems, precedence
 from benchmark.store.files import OwnedFiles
+from benchmark.store.setups import SystemSpec
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+Cell = tuple[str, str]
+"""A source and a target."""
 
 
 @dataclass(frozen=True)
@@ -26,28 +29,43 @@ class Matrix:
     sources: list[str]
     targets: list[str]
     f1: list[list[float | None]]
+    notes: list[str]
 
     def table(self) -> Table:
         pairs = zip(self.sources, self.f1, strict=True)
         rows = [[source, *(percent(f1, 1) for f1 in row)] for source, row in pairs]
-        return Table(f"Zero-shot F1 of {self.system}", ["Source \\ target", *self.targets], rows)
+        header = ["Source \\ target", *self.targets]
+        return Table(f"Zero-shot F1 of {self.system}", header, rows, self.notes)
 
 
-def matrices(sections: Sequence[Section]) -> Iterator[Matrix]:
-    return matrices_of(outlines_of(sections))
-
-
-def matrices_of(outlines: Sequence[Outline]) -> Iterator[Matrix]:
-    cells: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
+def matrices(outlines: Sequence[Outline]) -> Iterator[Matrix]:
+    cells: defaultdict[str, dict[Cell, RowOutline]] = defaultdict(dict)
     for outline in outlines:
         for row in outline.rows.values():
             if source := row.train_on:
-                system = row.setup.system.without("train_on").name
-                cells[system][source, outline.test_set.title] = row.spread.f1
-    for system, found in sorted(cells.items()):
-        sources, targets = (sorted({pair[side] for pair in found}) for side in (0, 1))
-        f1 = [[found.get((source, target)) for target in targets] for source in sources]
-        yield Matrix(system, sources, targets, f1)
+                cells[_system(row).name][source, outline.test_set.title] = row
+    return (_matrix(name, rows) for name, rows in sorted(cells.items()))
+
+
+def _system(row: RowOutline) -> SystemSpec:
+    return row.setup.system.without("train_on")
+
+
+def _matrix(name: str, rows: Mapping[Cell, RowOutline]) -> Matrix:
+    """It is of one system: a cell of other code, files or settings than the latest stays empty."""
+    in_order = sorted(rows, key=lambda cell: precedence(rows[cell]))
+    odd = other_systems({cell: _system(rows[cell]) for cell in in_order})
+    kept = {cell: row.spread.f1 for cell, row in rows.items() if cell not in odd}
+    notes = list(doubts(name, [_system(rows[cell]) for cell in kept]))
+    if odd:
+        cells = listed([f"{source} → {target}" for source, target in sorted(odd)])
+        notes.append(
+            f"Left out: {cells}. There, {name} is not the system of its latest run: "
+            f"{next(iter(odd.values()))}. Run them again."
+        )
+    sources, targets = (sorted({cell[side] for cell in rows}) for side in (0, 1))
+    f1 = [[kept.get((source, target)) for target in targets] for source in sources]
+    return Matrix(name, sources, targets, f1, notes)
 
 
 def write_heat_map(files: OwnedFiles, folder: str, kind: str, matrix: Matrix) -> Path:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from benchmark.reports.render.figures import Curve, legend, wrapped
 from benchmark.reports.render.styles import Style
-from benchmark.reports.rows.curves import Axis, forecast_points, measured_points
+from benchmark.reports.rows.curves import Axis, forecast_points, mean_points, measured_points
 from benchmark.reports.rows.lineups import Lineup, short_titles
+from benchmark.reports.rows.suites import Group
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -24,7 +26,7 @@ _MOST_PANELS_IN_A_ROW = 5
 
 @dataclass(frozen=True)
 class Panel:
-    """The curves of one dataset."""
+    """The curves of one dataset, or their means over several."""
 
     dataset: str
     curves: Sequence[Curve]
@@ -50,6 +52,22 @@ def panels_of(
     return panels
 
 
+def mean_panels(panels: Sequence[Panel], groups: Sequence[Group]) -> list[Panel]:
+    """In place of a panel for each dataset of a suite, one for the mean of each group."""
+    means = []
+    for group in groups:
+        members = group.among(panels)
+        curves = [_mean_curve(same) for same in zip(*(one.curves for one in members), strict=True)]
+        levels = [one.baseline for one in members if one.baseline]
+        level = (levels[0][0], fmean(score for _, score in levels)) if levels else None
+        means.append(Panel(group.title, curves, level))
+    return means
+
+
+def _mean_curve(curves: Sequence[Curve]) -> Curve:
+    return Curve(curves[0].system, mean_points([curve.measured for curve in curves]))
+
+
 @dataclass(frozen=True)
 class PaperPlot:
     """A figure for the user's paper, ready to be drawn."""
@@ -61,6 +79,8 @@ class PaperPlot:
     """Gives the user's text for a system or a dataset."""
     x_title: str
     y_title: str
+    has_one_scale: bool
+    """Whether all panels share their y-axis."""
 
     def draw(self, figure: "Figure") -> None:
         count, first = len(self.panels), self.panels[0]
@@ -74,8 +94,11 @@ class PaperPlot:
         height = 2.15 if count == 1 else 0.45 + rows * min(1.9, 1.1 * width / columns)
         figure.set_size_inches(width, height + 0.18 * lines)
         for index, panel in enumerate(self.panels, 1):
-            axes = figure.add_subplot(rows, columns, index)
-            drawn = self._draw_panel(axes, panel, ticks=6 if columns <= 2 else 3)
+            shared = figure.axes[0] if self.has_one_scale and figure.axes else None
+            axes = figure.add_subplot(rows, columns, index, sharey=shared)
+            drawn = self._draw_panel(
+                axes, panel, ticks=6 if columns <= 2 or self.has_one_scale else 3
+            )
             if count > 1:
                 axes.set_title(wrapped(self.label(panel.dataset), letters // columns - 2), size=9)
             if index % columns == 1 % columns:

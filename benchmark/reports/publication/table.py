@@ -26,6 +26,7 @@ from benchmark.reports.rows.lineups import (
     WHOLE_TRAIN,
     Lineup,
     caveats,
+    groups_of,
     points_of,
     short_titles,
     title_of,
@@ -127,6 +128,18 @@ def grid_by_dataset(lineups: Sequence[Lineup], baseline: int | None) -> Grid:
         return Grid(columns, _total("F1", runs, baseline), notes=notes)
     pairs = zip(short_titles(lineups), runs, strict=True)
     columns = _corrected([_tested(title, [one], baseline) for title, one in pairs])
+    return Grid(columns, _total("Mean", runs, baseline), notes=notes)
+
+
+def grid_by_script(lineups: Sequence[Lineup], baseline: int | None) -> Grid:
+    """A column for each script, with the mean over its datasets."""
+    runs, groups = _on_whole_train(lineups), groups_of(lineups)
+    columns = _corrected([_tested(group.code, group.among(runs), baseline) for group in groups])
+    notes = too_few(lineups)
+    if groups:
+        sizes = ", ".join(f"{g.code} {len(g.members)}" for g in groups if len(g.members) > 1)
+        counted = f"Datasets: {sizes}, and else one." if sizes else "Each has one dataset."
+        notes.insert(0, f"Columns are means by script (ISO 15924). {counted}")
     return Grid(columns, _total("Mean", runs, baseline), notes=notes)
 
 
@@ -254,7 +267,7 @@ class PaperTable:
             len(row.at(fraction))
             for row in rows
             for fraction in ([1.0] if self.grid.total else row.fractions)
-            if not (row.spec.deterministic and fraction == 1)
+            if not row.is_certain(fraction)
         }
         means = "Means ± SD" if self.with_sd else "Means"
         and_seeds = ""

@@ -1,18 +1,20 @@
 """What all figures share. matplotlib loads only when one has to be drawn."""
 
 import io
-import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from benchmark.corpus.types import digest
+from benchmark.problems import log
 from benchmark.reports.render.files import code_hash
 from benchmark.reports.render.styles import Style
-from benchmark.reports.render.tables import visible
+from benchmark.reports.render.tables import script_name, visible
 from benchmark.store.files import OwnedFiles
 
 if TYPE_CHECKING:
@@ -21,18 +23,65 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-_FALLBACK_FONTS = re.compile(r"Yi\b|Nuosu|CJK SC|Ethiopic|Nyala|Kefa|YaHei$|PingFang SC|WenQuanYi")
+# The ends of the names of Noto's fonts, where they are not the script's own.
+_NOTO_FONTS = {**dict.fromkeys(["Hani", "Hira", "Kana", "Hang", "Bopo"], "CJK"), "Zyyy": "Symbols"}
 _NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def render(draw: Callable[["Figure"], None], kind: str, for_print: bool = False) -> bytes:
     """A figure as png, svg or pdf. `for_print` gives it the type of a paper set in Times."""
+    fonts = ["STIXGeneral", "DejaVu Sans"] if for_print else ["DejaVu Sans"]
+    content, lacking = _rendered(draw, kind, for_print, fonts)
+    if lacking and (others := _fonts_with(lacking)):
+        content, lacking = _rendered(draw, kind, for_print, [*fonts, *others])
+    if lacking:
+        from fontTools.unicodedata import script  # type: ignore[import-untyped]
+
+        _warn_of_boxes(frozenset(map(script, lacking)))
+    return content
+
+
+def _fonts_with(characters: set[str]) -> list[str]:
+    """Installed fonts that have some of these characters, with no more of them than are needed."""
+    from matplotlib import font_manager
+
+    names, wanted = [], set(map(ord, characters))
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name, font.fname)):
+        if font.name.startswith("Last Resort"):  # It has a box for every character.
+            continue
+        with suppress(OSError, RuntimeError):  # The list outlives a font that was removed.
+            if found := wanted & font_manager.get_font(font.fname).get_charmap().keys():
+                names.append(font.name)
+                wanted -= found
+        if not wanted:
+            break
+    return names
+
+
+@cache  # Once for all the figures of a command.
+def _warn_of_boxes(scripts: frozenset[str]) -> None:
+    from matplotlib import get_cachedir
+
+    names = sorted(map(script_name, scripts))
+    fonts = sorted({_NOTO_FONTS.get(code, script_name(code)) for code in scripts})
+    log.warning(
+        f"No installed font has the {', '.join(names)} characters of a figure, so it shows boxes. "
+        f"Install {', '.join(f'Noto Sans {font}' for font in fonts)}, and delete the figure and "
+        f"matplotlib's list of fonts, fontlist-*.json in {get_cachedir()}."
+    )
+
+
+def _rendered(
+    draw: Callable[["Figure"], None], kind: str, for_print: bool, fonts: Sequence[str]
+) -> tuple[bytes, set[str]]:
+    """The figure, and the characters of its text that these fonts lack."""
     from matplotlib import font_manager, rc_context
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.text import Text
 
-    fonts = ["DejaVu Sans", *sorted(filter(_FALLBACK_FONTS.search, font_manager.get_font_names()))]
     style: Any = {
-        "font.family": ["STIXGeneral", *fonts] if for_print else fonts,
+        "font.family": fonts,
         "font.size": 9 if for_print else 10,
         "text.parse_math": False,
         "text.usetex": False,
@@ -43,12 +92,19 @@ def render(draw: Callable[["Figure"], None], kind: str, for_print: bool = False)
     }
     content = io.BytesIO()
     with rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         draw(figure := Figure(layout="constrained"))
         figure.savefig(
             content, format=kind, dpi=300 if for_print else 110, metadata=_NO_DATES[kind]
         )
-    return content.getvalue()
+    texts = (text.get_text() for text in figure.findobj(Text))
+    lacking = {c for text in texts for c in text if c.isprintable() and not c.isascii()}
+    for name in fonts:
+        known = font_manager.get_font(
+            font_manager.findfont(FontProperties(family=name))
+        ).get_charmap()
+        lacking = {character for character in lacking if ord(character) not in known}
+    return content.getvalue(), lacking
 
 
 def wrapped(text: str, width: int) -> str:
@@ -91,7 +147,7 @@ class Curve:
         """Means with bars over the seeds, and the forecast dashed in its band. Returns the line."""
         x, score, low, high = _in_percent(self.measured)
         axes.vlines(x, low, high, color=style.colour, lw=0.7)
-        (line,) = axes.plot(x, score, markersize=4, lw=1.1, **style.line)
+        (line,) = axes.plot(x, score, markersize=4, lw=1.1, clip_on=False, **style.line)
         if self.forecast:
             x, score, low, high = _in_percent(self.forecast)
             axes.plot(x, score, color=style.colour, ls="--", lw=1.1)

@@ -1,13 +1,23 @@
 """Tables, before they are given a format. Every string in them is plain text, never markup."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean, stdev
 
 MISSING = "–"
 MEASURES = {"precision": "P", "recall": "R", "f1": "F1"}
 
+FEW = 6
+"""The names that a note gives of a long list."""
+# Unicode has no script of its own for these.
+_MIXED_SCRIPTS = {
+    "Hans": "Simplified Han",
+    "Hant": "Traditional Han",
+    "Jpan": "Japanese",
+    "Kore": "Korean",
+}
 # Control and direction characters would act on a terminal or reorder a line.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -73,6 +83,21 @@ def seconds(own: float | None, helpers: float) -> str:
     if own is None:
         return MISSING
     return f"{own:.1f} + {helpers:.1f}" if helpers >= 0.05 else f"{own:.1f}"
+
+
+def listed(names: Collection[str], between: str = ", ", most: int = 20) -> str:
+    """The names or, if there are more than `most`, the first few and the number of the others."""
+    if len(names) <= most:
+        return between.join(names)
+    return between.join([*islice(names, FEW), f"{len(names) - FEW} more"])
+
+
+def script_name(code: str) -> str:
+    """The English name of an ISO 15924 code, or else the code."""
+    from fontTools import unicodedata  # type: ignore[import-untyped]
+
+    name: str = _MIXED_SCRIPTS.get(code) or unicodedata.script_name(code, code)
+    return name
 
 
 def p_value(p: float | None) -> str:

@@ -1,12 +1,12 @@
 """Stored records, grouped into the board's sections and rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from benchmark.evaluation.scores import Evaluation, Score
 from benchmark.evaluation.significance import LEVEL, Spread, holm, mean_interval, resample
@@ -84,6 +84,10 @@ class Row:
         """Whether its fractions are shares of train's tokens, as when sentences are chosen."""
         return "select" in self.spec.options
 
+    def is_certain(self, fraction: float) -> bool:
+        """Whether another seed would change nothing: it has no sentences to draw either."""
+        return self.spec.deterministic and fraction in (0, 1)
+
     @property
     def dev_f1(self) -> float | None:
         if not all("dev" in run.scores for run in self.runs):
@@ -137,6 +141,8 @@ class Section:
         records = sorted((r for row in own for r in row.records), key=lambda r: r.stored_at)
         self.latest = records[-1]
         self.about = self.latest.spec.about
+        self.suite: Mapping[str, Any] | None = self.about.get("suite")
+        """The `name`, `description` and number of `datasets` of the suite that it is in."""
         self.remark: str = self.about.get("remark", "")
         on_test = (record for record in reversed(records) if "test" in record.scores)
         self.test_in_train = next((record.test_in_train for record in on_test), 0)
@@ -247,14 +253,17 @@ def scored_on(records: Iterable[Record], split: str) -> list[Record]:
 
 
 def load_board(
-    store: Store, baselines: bool = True, test_hashes: Collection[str] | None = None
+    store: Store,
+    baselines: bool = True,
+    test_hashes: Collection[str] | None = None,
+    split: str = "test",
 ) -> list[Section]:
     """The whole board, or the tables of some test sets."""
-    sections = sections_of(scored_on(store.records(test_hashes), "test"), store)
+    sections = sections_of(scored_on(store.records(test_hashes), split), store, split=split)
     if not baselines:
         return sections
     hashes = {section.test_set.hash for section in sections}
-    return with_baselines(sections, bundled_sections(hashes, with_curves=False))
+    return with_baselines(sections, bundled_sections(hashes, split, with_curves=False))
 
 
 def bundled_sections(

@@ -1,5 +1,6 @@
 """A row as a learning curve: what was measured, and what more data would bring."""
 
+from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean, variance
 from typing import TYPE_CHECKING, Literal
@@ -22,21 +23,28 @@ def measured_points(row: Row, measure: str, axis: Axis) -> list[Point]:
         values, x = row.values(measure, fraction), 100 * fraction
         if axis != "share":
             sizes = [getattr(run, f"train_{axis}") for run in row.at(fraction)]
-            if not all(sizes):
+            if None in sizes:
                 raise BenchError(f"The runs of {row.name} keep no count of {axis}. Give --x share.")
             x = fmean(sizes)
         points.append(Point(x, fmean(values), min(values), max(values)))
     return points
 
 
+def mean_points(curves: Sequence[Sequence[Point]]) -> list[Point]:
+    """The mean of curves that have the same points. It has no bars."""
+    means = [[*map(fmean, zip(*points, strict=True))] for points in zip(*curves, strict=True)]
+    return [Point(x, score, score, score) for x, score, *_ in means]
+
+
 def forecast_of(row: Row, times: float) -> "Forecast | None":
-    """F1 with so many times the data of the last point."""
+    """F1 with so many times the data of the last point. A power law has no point at 0."""
     from benchmark.evaluation.forecast import forecast
 
-    by_seed = [row.values("f1", fraction) for fraction in row.fractions]
+    fractions = [fraction for fraction in row.fractions if fraction]
+    by_seed = [row.values("f1", fraction) for fraction in fractions]
     variances = [variance(f1) / len(f1) for f1 in by_seed if len(f1) > 1]
     noise = sqrt(fmean(variances)) if variances else 0.0
-    return forecast(row.fractions, [*map(fmean, by_seed)], times * row.fractions[-1], noise)
+    return forecast(fractions, [*map(fmean, by_seed)], times * row.fractions[-1], noise)
 
 
 def forecast_points(row: Row, last_x: float) -> list[Point]:

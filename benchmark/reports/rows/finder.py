@@ -12,6 +12,7 @@ from benchmark.corpus.source import Source
 from benchmark.corpus.types import hash_sentences
 from benchmark.options import Options, command_line
 from benchmark.problems import BenchError, log
+from benchmark.reports.render.tables import listed
 from benchmark.reports.rows.board import (
     Row,
     Section,
@@ -28,7 +29,7 @@ from benchmark.reports.rows.names import Systems, full_name, spellings_of, split
 from benchmark.store.migration import setup_of
 from benchmark.store.records import Record
 from benchmark.store.results import Store
-from benchmark.store.setups import Setup
+from benchmark.store.setups import Setup, point_options
 
 RowTest = Callable[[Row], bool]
 """Whether a row has the runs that a command needs."""
@@ -70,7 +71,7 @@ class RowFinder:
         """Of the systems on these datasets, and of those that could be run on them."""
         for name, tables in self._tables.items():
             if not tables and not (self.sources[name] and any(self._tables.values())):
-                titles = "; ".join(section.title for section in own) or "none"
+                titles = listed([section.title for section in own], "; ") or "none"
                 advice = f" Run: {self._run_command([name])}" if self.sources[name] else ""
                 raise BenchError(
                     f"{store.root} has no such table for '{name}' on {split}. "
@@ -201,7 +202,7 @@ class RowFinder:
             if not lacking:
                 continue
             elsewhere = [s for d in lacking for s in tables[d] if name in self._rows(s)]
-            message = f"{name} has no {self._split} scores on {', '.join(lacking)}."
+            message = f"{name} has no {self._split} scores on {listed(lacking)}."
             if elsewhere:
                 message = (
                     f"The systems were scored on different test sets: {name} is in the table "
@@ -289,14 +290,24 @@ def require_points(
         lacking, row = sorted(set().union(*lacks.values())), rows[datasets[0]]
         if by_size:
             sizes = ",".join("all" if size == WHOLE_TRAIN else f"{size:.0f}" for size in lacking)
-            amount, changes = f"{sizes} sentences", {"fractions": None, "sizes": sizes}
+            amount, needed = f"{sizes} sentences", [{"sizes": sizes}]
         else:
             amount = ",".join(f"{100 * fraction:g}%" for fraction in lacking)
-            changes = {"fractions": amount}
+            needed = list(point_options(lacking))
+        commands = " ; ".join(finder.command(row.setup, datasets, one) for one in needed)
         raise BenchError(
             f"{name} has no {row.split} predictions at {amount} of train on "
-            f"{', '.join(datasets)}. {advice}: {finder.command(row.setup, datasets, changes)}"
+            f"{listed(datasets)}. {advice}: {commands}"
         )
+
+
+def require_same_points(finder: RowFinder, lineups: Sequence[Lineup]) -> None:
+    """Refuse a mean of curves that differ both in their sizes and in their fractions."""
+    for index, name in enumerate(lineups[0].names):
+        alone = [Lineup(one.section, [name], [one.rows[index]]) for one in lineups]
+        if len({tuple(one.rows[0].fractions) for one in alone}) > 1:
+            sizes = {size for one in alone for size in points_of(one.rows[0], by_size=True)}
+            require_points(finder, alone, sorted(sizes), by_size=True)
 
 
 def _require_one_system_each(

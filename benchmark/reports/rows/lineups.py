@@ -1,16 +1,16 @@
 """The rows that a user sets side by side, and what a reader must know of them."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from statistics import fmean
 
 from benchmark.evaluation.scores import FEWEST_SENTENCES
-from benchmark.reports.render.tables import percent
+from benchmark.reports.render.tables import FEW, listed, percent
 from benchmark.reports.rows.board import Row, Section
 from benchmark.reports.rows.means import doubts, family_of
+from benchmark.reports.rows.suites import MOST_SIDE_BY_SIDE, Group, part_notes, script_groups
 
 WHOLE_TRAIN = math.inf
 """The size of the whole train split, which differs between datasets."""
@@ -20,7 +20,7 @@ TOO_FEW_NOTE = (
     "too few for an interval or a verdict."
 )
 
-_MOST_NAMES_IN_A_NOTE = 6
+_MOST_DIFFERING_USES = 3
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,20 @@ def title_of(lineups: Sequence[Lineup]) -> str:
     return " ".join(filter(None, [str(len(lineups)), common_family(lineups), "datasets"]))
 
 
+def groups_of(lineups: Sequence[Lineup]) -> list[Group]:
+    return script_groups([lineup.section.about.get("script") for lineup in lineups])
+
+
+def is_summed_up(lineups: Sequence[Lineup]) -> bool:
+    """Whether these are too many datasets of a suite to show each."""
+    is_suite = common_family(lineups) and all(lineup.section.suite for lineup in lineups)
+    return bool(is_suite) and len(lineups) > MOST_SIDE_BY_SIDE
+
+
 def too_few(lineups: Sequence[Lineup]) -> list[str]:
     """A note if some test sets are too small for an interval."""
     few = [one.section.title for one in lineups if not one.section.any_evaluation.enough_sentences]
-    return [f"{'; '.join(few)}: {TOO_FEW_NOTE}"] if few else []
+    return [f"{listed(few, '; ')}: {TOO_FEW_NOTE}"] if few else []
 
 
 def caveats(
@@ -80,33 +90,38 @@ def caveats(
 
     `label` gives the reader's name for a system. `fraction` is by default each row's largest.
     """
-    one_seed, bundled, notes = {}, {}, []
+    one_seed, bundled = {}, {}
+    places: defaultdict[str, list[str]] = defaultdict(list)
     for lineup in lineups:
         section = lineup.section
-        where = f"{section.title}: " if len(lineups) > 1 else ""
         data_differ = len({row.spec.data_hash for row in lineup.rows}) > 1
         for name, row in lineup.named_rows:
-            spec, point = row.spec, fraction or row.fractions[-1]
-            if len(row.at(point)) == 1 and not (spec.deterministic and point == 1):
+            spec, point = row.spec, _point(row, fraction)
+            if len(row.at(point)) == 1 and not row.is_certain(point):
                 one_seed[name] = label(name)
             if row.bundled:
                 bundled[name] = label(name)
             is_borrowed = spec.test_set != section.test_set
             if spec.data_hash != section.latest.spec.data_hash and (is_borrowed or data_differ):
                 whose = f", of {spec.test_set.title}" if is_borrowed else ""
-                notes.append(f"{where}{label(name)} ran on different train or dev data{whose}.")
+                note = f"{label(name)} ran on different train or dev data{whose}."
+                places[note].append(section.title)
         if section.remark:
-            notes.append(where + section.remark)
-    if bundled:
-        notes.insert(0, f"From nerbench's bundled baselines: {_listed(bundled.values())}.")
+            places[section.remark].append(section.title)
+    notes = part_notes([lineup.section.suite for lineup in lineups])
     if one_seed:
-        names = _listed(one_seed.values())
-        notes.insert(
-            0, f"With one seed, a result is about these runs only, not the method: {names}."
-        )
+        names = listed(one_seed.values(), "; ", FEW)
+        notes.append(f"With one seed, a result is about these runs only, not the method: {names}.")
+    if bundled:
+        notes.append(f"From nerbench's bundled baselines: {listed(bundled.values(), '; ', FEW)}.")
+    notes += [f"{listed(at)}: {note}" if len(lineups) > 1 else note for note, at in places.items()]
     for name, rows in _by_system(lineups):
         notes += doubts(label(name), [row.setup.system for row in rows])
     return [*notes, *overlap_notes(lineups, label, fraction), *uses_notes(lineups, label)]
+
+
+def _point(row: Row, fraction: float | None) -> float:
+    return row.fractions[-1] if fraction is None else fraction
 
 
 def _by_system(lineups: Sequence[Lineup]) -> Iterator[tuple[str, list[Row]]]:
@@ -124,30 +139,36 @@ def overlap_notes(
     scores = []
     for name, rows in _by_system(lineups):
         pairs = zip(lineups, rows, strict=True)
-        novel = [one.section.novel_f1(row, fraction or row.fractions[-1]) for one, row in pairs]
+        novel = [one.section.novel_f1(row, _point(row, fraction)) for one, row in pairs]
         known = [f1 for f1 in novel if f1 is not None]
         scores.append(f"{label(name)} {percent(fmean(known) if known == novel else None, 1)}")
     without = "; ".join(scores)
     if len(lineups) == 1:
         yield f"{counts[0]} test sentence(s) are also in train. F1 without them: {without}."
         return
-    each = zip(short_titles(lineups), counts, strict=True)
-    listed = ", ".join(f"{title} {count}" for title, count in each if count)
-    yield f"Test sentences that are also in train: {listed}. Mean F1 without them: {without}."
+    each = dict(zip(short_titles(lineups), counts, strict=True))
+    yield f"{overlap_note(each)} Mean F1 without them: {without}."
+
+
+def overlap_note(counts: Mapping[str, int]) -> str:
+    """Of several datasets, by title, from the one with the most down."""
+    each = [f"{title} {count}" for title, count in Counter(counts).most_common() if count]
+    return f"Test sentences that are also in train: {listed(each)}."
 
 
 def uses_notes(lineups: Sequence[Lineup], label: Callable[[str], str] = str) -> Iterator[str]:
-    """What the systems had beyond train. What several of them share is said once."""
-    titles = short_titles(lineups) if lineups else []
+    uses = [(label(name), [row.uses for row in rows]) for name, rows in _by_system(lineups)]
+    return notes_of_uses(short_titles(lineups) if lineups else [], uses)
+
+
+def notes_of_uses(
+    titles: Sequence[str], uses: Iterable[tuple[str, Sequence[Sequence[str]]]]
+) -> Iterator[str]:
+    """What each system had beyond train on each dataset. What several share is said once."""
     users: defaultdict[str, list[str]] = defaultdict(list)
-    for name, rows in _by_system(lineups):
-        places: defaultdict[str, list[str]] = defaultdict(list)
-        for title, row in zip(titles, rows, strict=True):
-            for use in row.uses:
-                places[use].append(title)
-        for use, where in places.items():
-            text = use if len(where) >= len(lineups) else f"{use} ({', '.join(where)})"
-            users[text].append(label(name))
+    for name, by_dataset in uses:
+        for text in _uses_phrases(titles, by_dataset):
+            users[text].append(name)
     shared: defaultdict[str, list[str]] = defaultdict(list)
     for text, names in users.items():
         shared[", ".join(names)].append(text)
@@ -155,6 +176,15 @@ def uses_notes(lineups: Sequence[Lineup], label: Callable[[str], str] = str) -> 
         yield f"{systems}: {'; '.join(texts).removesuffix('.')}."
 
 
-def _listed(names: Collection[str]) -> str:
-    more = len(names) - _MOST_NAMES_IN_A_NOTE
-    return "; ".join(islice(names, _MOST_NAMES_IN_A_NOTE)) + (f"; {more} more" if more > 0 else "")
+def _uses_phrases(titles: Sequence[str], by_dataset: Sequence[Sequence[str]]) -> list[str]:
+    """Where the datasets differ in many ways, the one that used most stands for them."""
+    places: defaultdict[str, list[str]] = defaultdict(list)
+    for title, uses in zip(titles, by_dataset, strict=True):
+        for use in uses:
+            places[use].append(title)
+    everywhere = [use for use, where in places.items() if len(where) >= len(titles)]
+    if len(places) - len(everywhere) > _MOST_DIFFERING_USES and len(titles) > MOST_SIDE_BY_SIDE:
+        title, uses = max(zip(titles, by_dataset, strict=True), key=lambda pair: len(pair[1]))
+        own = "; ".join(use for use in uses if use not in everywhere)
+        return [*everywhere, f"{own} (on {title}; the board has each dataset's)"]
+    return [use if use in everywhere else f"{use} ({listed(at)})" for use, at in places.items()]

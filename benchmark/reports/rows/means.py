@@ -6,23 +6,26 @@ runs and does not read every table again.
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from benchmark.corpus.splitting import BY_SENTENCE
 from benchmark.corpus.text.sameness import plain_texts
 from benchmark.corpus.types import digest
-from benchmark.evaluation.significance import Spread
+from benchmark.evaluation.significance import Spread, resample
 from benchmark.options import DECLARED, TableOptions
 from benchmark.parameters import flag, parameters_of
 from benchmark.problems import BenchError
-from benchmark.reports.rows.board import Row, Section, current
+from benchmark.reports.render.tables import listed
+from benchmark.reports.rows.board import Row, Section
 from benchmark.store.migration import setup_of
 from benchmark.store.records import TestSet
 from benchmark.store.results import Store
-from benchmark.store.setups import FILE_OPTIONS, Setup, SystemSpec
+from benchmark.store.setups import FILE_OPTIONS, Setup, SystemSpec, point_options
+
+_Place = TypeVar("_Place")
 
 _TABLE_OPTIONS = list(parameters_of(TableOptions))
 # These say where a corpus is and how its files are laid out. Any other option of a table is part
@@ -32,7 +35,7 @@ _OF_THE_FILES = ("data_dir", "columns", "encoding", "sheet", "labels", "offsets"
 
 @dataclass(frozen=True)
 class RowOutline:
-    """What reports across datasets need of a ranked row."""
+    """What reports across datasets need of a row, at one amount of train."""
 
     setup_json: str
     """Read only for a mean, since every run loads the outlines of all rows."""
@@ -43,12 +46,26 @@ class RowOutline:
     spread: Spread
     train_seconds: float | None
     helper_seconds: float
+    uses: Sequence[str]
+    fraction: float
+    sentences: int | None
 
     @classmethod
-    def of(cls, row: Row, spread: Spread) -> "RowOutline":
-        times = row.train_seconds, row.runs[0].helper_seconds
-        setup = json.dumps(row.setup.as_json()), row.setup.system.options.get("train_on")
-        return cls(*setup, row.stored_at, row.fractions, row.bundled, spread, *times)
+    def of(cls, row: Row, fraction: float, spread: Spread) -> "RowOutline":
+        run = row.at(fraction)[0]
+        return cls(
+            json.dumps(row.setup.as_json()),
+            row.setup.system.options.get("train_on"),
+            row.stored_at,
+            row.fractions,
+            row.bundled,
+            spread,
+            row.train_seconds,
+            run.helper_seconds,
+            row.uses,
+            fraction,
+            run.train_sentences,
+        )
 
     @property
     def setup(self) -> Setup:
@@ -72,9 +89,11 @@ class Outline:
     published: Sequence[Mapping[str, Any]]
     """Scores from papers: `system`, `f1` and `source`."""
     test_in_train: int
+    script: str | None
+    suite: Mapping[str, Any] | None
     store: Store
-    rows: Mapping[str, RowOutline] = field(default_factory=dict)
-    """Those that count in the board's means, by name."""
+    points: Mapping[str, Sequence[RowOutline]] = field(default_factory=dict)
+    """What counts in the board's means, by name: ranked rows, and in a suite curves too."""
     page: str = ""
     """The section as the board shows it, in Markdown."""
     pictures: Sequence[str] = ()
@@ -97,27 +116,43 @@ class Outline:
             [{}, *protocols.values()] if is_plain else [*protocols.values()],
             section.about.get("published", ()),
             section.test_in_train,
+            section.about.get("script"),
+            section.suite,
             section.rows[-1].store,
         )
 
     @classmethod
     def with_rows(cls, section: Section) -> "Outline":
-        ranked = () if section.superseded else section.ranked
-        rows = {row.name: RowOutline.of(row, section.standings[row.name].spread) for row in ranked}
-        return replace(cls.of(section), rows=rows)
+        if section.superseded:
+            return cls.of(section)
+        points = {
+            row.name: [RowOutline.of(row, 1.0, section.standings[row.name].spread)]
+            for row in section.ranked
+        }
+        for row in (row for row in section.curves if section.suite and row.age is None):
+            resampled = resample([row.evaluations(fraction) for fraction in row.fractions])
+            pairs = zip(row.fractions, resampled, strict=True)
+            points[row.name] = [RowOutline.of(row, f, found.spread) for f, found in pairs]
+        return replace(cls.of(section), points=points)
+
+    @cached_property
+    def rows(self) -> dict[str, RowOutline]:
+        """Those on the whole train split."""
+        return {name: last for name, (*_, last) in self.points.items() if last.fraction == 1}
 
     def as_json(self) -> dict[str, Any]:
-        rows = {name: {**vars(row), "spread": vars(row.spread)} for name, row in self.rows.items()}
-        return {**vars(self), "test_set": vars(self.test_set), "store": None, "rows": rows}
+        values = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        points = {name: [*map(asdict, curve)] for name, curve in self.points.items()}
+        return {**values, "test_set": vars(self.test_set), "store": None, "points": points}
 
     @classmethod
     def from_json(cls, values: dict[str, Any], store: Store) -> "Outline":
-        rows = {
-            name: RowOutline(**row | {"spread": Spread(**row["spread"])})
-            for name, row in values["rows"].items()
+        points = {
+            name: [RowOutline(**row | {"spread": Spread(**row["spread"])}) for row in curve]
+            for name, curve in values["points"].items()
         }
         test_set = TestSet(**values["test_set"])
-        return cls(**{**values, "test_set": test_set, "store": store, "rows": rows})
+        return cls(**{**values, "test_set": test_set, "store": store, "points": points})
 
 
 RowsBySection = Mapping[Outline, Row | RowOutline]
@@ -126,7 +161,7 @@ RowsBySection = Mapping[Outline, Row | RowOutline]
 
 def outlines_of(sections: Iterable[Section]) -> list[Outline]:
     """Those of the sections that count in a mean."""
-    return [Outline.with_rows(section) for section in current(sections) if section.ranked]
+    return [outline for outline in map(Outline.with_rows, sections) if outline.points]
 
 
 def table_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -148,15 +183,8 @@ def why_no_mean(name: str, rows: RowsBySection, split: str = "test") -> str | No
     first, *others = rows
     if not any(all(p in other.protocols for other in others) for p in first.protocols):
         return _other_protocol(name, rows, split)
-    # The user's latest row is taken for the one that is meant.
-    latest, *earlier = sorted(rows, key=lambda t: (rows[t].bundled, -rows[t].stored_at))
-    agreeing, reasons = [rows[latest].setup.system], {}
-    for outline in earlier:
-        system = rows[outline].setup.system
-        if reason := next(filter(None, (_difference(system, one) for one in agreeing)), None):
-            reasons[outline] = reason
-        else:
-            agreeing.append(system)
+    latest, *earlier = sorted(rows, key=lambda outline: precedence(rows[outline]))
+    reasons = other_systems({outline: rows[outline].setup.system for outline in [latest, *earlier]})
     if not reasons:
         return None
     odd = [outline for outline in rows if outline in reasons]
@@ -168,6 +196,25 @@ def why_no_mean(name: str, rows: RowsBySection, split: str = "test") -> str | No
         f"{name} on {_titles(reasons)} is not the system that it is on {latest.test_set.title}: "
         f"{next(iter(reasons.values()))}. {commands}"
     )
+
+
+def precedence(row: Row | RowOutline) -> tuple[bool, float]:
+    """Sorts first the row that is taken for the one that is meant: the user's latest."""
+    return row.bundled, -row.stored_at
+
+
+def other_systems(systems: Mapping[_Place, SystemSpec]) -> dict[_Place, str]:
+    """The places where a name is not the system that it is in the first, each with the reason."""
+    agreeing: list[SystemSpec] = []
+    reasons = {}
+    for place, system in systems.items():
+        if system in agreeing:
+            continue
+        if reason := next(filter(None, (_difference(system, one) for one in agreeing)), None):
+            reasons[place] = reason
+        else:
+            agreeing.append(system)
+    return reasons
 
 
 def _difference(a: SystemSpec, b: SystemSpec) -> str | None:
@@ -189,7 +236,7 @@ def _other_protocol(name: str, rows: RowsBySection, split: str) -> str:
 
 
 def _titles(outlines: Iterable[Outline]) -> str:
-    return ", ".join(outline.test_set.title for outline in outlines)
+    return listed([outline.test_set.title for outline in outlines])
 
 
 def _commands(runs: Iterable[tuple[Setup, Row | RowOutline, Mapping[str, Any]]], split: str) -> str:
@@ -206,10 +253,12 @@ def _commands(runs: Iterable[tuple[Setup, Row | RowOutline, Mapping[str, Any]]],
             "dataset": "",
             "language": row.setup.arguments.get("language"),
             "split": None if split == DECLARED["split"].default else split,
-            "fractions": ",".join(f"{100 * f:g}%" for f in row.fractions) if is_curve else None,
         }
-        alike = joined.setdefault(setup.command_elsewhere(**changes), (setup, changes, []))
-        alike[2].append(where["dataset"])
+        for points in point_options(row.fractions) if is_curve else [{"fractions": None}]:
+            command = setup.command_elsewhere(**changes, **points)
+            joined.setdefault(command, (setup, {**changes, **points}, []))[2].append(
+                where["dataset"]
+            )
     commands = (
         setup.command_elsewhere(**changes | {"dataset": ",".join(datasets)})
         for setup, changes, datasets in joined.values()

@@ -1,9 +1,12 @@
 import itertools
 
+import matplotlib
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 import benchmark
+from made_up_runs import store_runs
 from support import made_up, write_splits
 
 
@@ -40,3 +43,15 @@ def test_very_long_names_fit_and_stay_apart(corpus, here, figures):
         assert panel.height * height > (2 if figure is curves else 0.4)
     written = itertools.chain(benchmark.leaderboard().exports, here.glob("results/plots/*"))
     assert max(len(path.name.encode()) for path in written) < 100
+
+
+def test_a_figure_says_once_which_font_it_lacks(here, caplog, monkeypatch):
+    own = [f for f in fontManager.ttflist if f.fname.startswith(matplotlib.get_data_path())]
+    monkeypatch.setattr(fontManager, "ttflist", own)
+    store_runs("c", "Yorùbá ẹ̀", 0.7, (0.5, 1.0))
+    benchmark.leaderboard()
+    assert not caplog.messages
+    store_runs("c", "తెలుగు", 0.7, (0.5, 1.0))
+    benchmark.leaderboard()
+    (warning,) = caplog.messages
+    assert "Install Noto Sans Telugu" in warning

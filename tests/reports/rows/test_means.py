@@ -110,3 +110,26 @@ def test_the_public_corpus_does_not_answer_for_a_users_own_copy():
     with pytest.raises(BenchError, match=r"your own copy.*--data-dir a"):
         benchmark.compare("crf", "lookup", "yoruba")
     assert benchmark.compare("crf", "lookup", "yoruba", data_dir="a").dataset == "own:yoruba@a"
+
+
+def test_a_zero_shot_matrix_does_not_mix_old_code_with_new():
+    model = copy_plugin("memory", "m.py")
+    benchmark.run("a", model, train_on="b", seeds=1)
+    copy_plugin("silent", "m.py")
+    page = benchmark.run("b", model, train_on="a", seeds=1).board.read_text("utf-8")
+    assert "| b | – | – |" in page
+    assert "Left out: b → a. There, Tagger is not the system of its latest run" in page
+
+
+def test_two_revisions_of_an_encoder_are_not_averaged(here, monkeypatch):
+    pytest.importorskip("transformers")
+    from benchmark.annotators import encoder
+    from tiny_encoders import tiny_encoder
+
+    (here / "tiny").mkdir()
+    options = {"encoder": tiny_encoder(here / "tiny", made_up(50)), "seeds": 1, "device": "cpu"}
+    for dataset, commit in ("a", "first"), ("b", "second"):
+        monkeypatch.setattr(encoder, "_revision", lambda _, commit=commit: commit)
+        benchmark.run(dataset, "idcnn-crf", settings={"epochs": 1}, name="net", **options)
+    with pytest.raises(BenchError, match="differ in the revision of --encoder"):
+        benchmark.table("a,b")
