@@ -149,10 +149,10 @@ def _checked(found: Iterable[Untagged], kind: TextForm, name: object) -> list[Un
 def _of_prose(passages: Sequence[tuple[str, int, int]], tokenizer: Tokenizer) -> list[Untagged]:
     batch = []
     found = tokenizer.offsets([text for text, _, _ in passages])
+    # A script without spaces is wrapped inside its words too.
+    pieces, join = str.split if tokenizer.joiner else str.splitlines, tokenizer.joiner.join
     for (text, line, start), offsets in zip(passages, found, strict=True):
-        tokens = tokenizer.sentence(text, offsets).tokens
-        if not text.isprintable():  # A script without spaces is wrapped inside its words too.
-            tokens = tuple(nfc("".join(token.splitlines())) for token in tokens)
+        tokens = tuple([nfc(join(pieces(text[a:b]))) for a, b in offsets])
         batch.append(Untagged(text, Sentence(tokens, offsets=offsets, line=line), start))
     return batch
 

@@ -80,7 +80,7 @@ class SentenceEnds:
         import regex
 
         stops, commas = regex.escape(self.more_stops), regex.escape(self.commas)
-        opening = "|".join([r"[^\p{Ll}\p{Term}]", *self.small_starts])
+        opening = r"[^\p{Ll}\p{Term}]" + (self.small_starts and f"|[{self.small_starts}]")
         return regex.compile(
             rf"(?:(?P<word>(?<![\w.])\w[\w.]*?)?\.|[!?…{stops}]){_CLOSING}(?=\s++(?:{opening}))"
             # No space need follow the stops of other scripts. Amharic is often typed with ፡፡ for ።.
