@@ -5,8 +5,8 @@ import os
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -76,6 +76,7 @@ class Encoder(Annotator):
     version = "1"
     gives = ("vectors",)
     is_cached = False
+    works_ahead = True
     suits_any_language = True
 
     name: str
@@ -84,7 +85,7 @@ class Encoder(Annotator):
     cache: "VectorCache | None" = None
     """None in a saved model: text that is only tagged is not kept."""
     has_warned: bool = False
-    _loaded: "FrozenEncoder | None" = field(default=None, init=False)
+    has_begun: bool = False
 
     @classmethod
     def material(cls, request: Request) -> Material:
@@ -104,15 +105,11 @@ class Encoder(Annotator):
     def on(self, device: str) -> Self:
         return replace(self, context=replace(self.context, device=device))
 
-    @property
+    @cached_property
     def _model(self) -> "FrozenEncoder":
         from benchmark.models.neural.hf.frozen import FrozenEncoder
 
-        self._loaded = self._loaded or FrozenEncoder(self.name, self.revision, self.context)
-        return self._loaded
-
-    def rest(self) -> None:
-        self._loaded = None
+        return FrozenEncoder(self.name, self.revision, self.context)
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         texts = [sentence.tokens for sentence in sentences]
@@ -144,8 +141,13 @@ class Encoder(Annotator):
 
     def _fill(self, cache: "VectorCache", missing: list[Words]) -> None:
 
+        from benchmark.annotators.vector_cache import limit_in_gigabytes
+
+        if not self.has_begun:
+            self.has_begun = True
+            message = "Encoding with %s, once for each sentence. %s holds %.2f GB, of at most %g."
+            log.info(message, self.name, cache.root, cache.trim(), limit_in_gigabytes())
         model, total, done = self._model, sum(map(len, missing)), 0
-        log.info("Encoding with %s, once for each sentence, into %s.", self.name, cache.root)
         started = reported = time.monotonic()
         # Sentences of one length share batches.
         for portion in _in_portions(sorted(missing, key=len)):

@@ -83,6 +83,8 @@ class Annotator(ABC):
     lesson: ClassVar[Lesson] = "entities"
     minds_marks: ClassVar[bool] = False
     """Whether it says something else of a sentence once that has lost its diacritics."""
+    works_ahead: ClassVar[bool] = False
+    """It is large and keeps its annotations, so it does all of a command's before any training."""
     suits_any_language: ClassVar[bool] = False
     """Whether it also annotates the sentences of other languages that a model trains on."""
 
@@ -121,9 +123,6 @@ class Annotator(ABC):
     def keeping(self, cache: Cache) -> Self:
         """The annotator for a run. It may keep its annotations for later runs on that text."""
         return self
-
-    def rest(self) -> None:  # noqa: B027
-        """Free the memory that only annotating needs, as no more sentences are expected."""
 
     def on(self, device: str) -> Self:
         """A loaded annotator, as it runs on the device that the user asked for."""

@@ -1,11 +1,11 @@
-"""Splits, folds, subsets and samples. All go by order or by text, so labels move nothing.
+"""Splits, folds, subsets and samples. They go by order or by text, so no correction moves them.
 
 `group` is the value of `--group`. Without one, parts are stretches of the file, because names
 repeat within an article. With one, sentences or documents are dealt out by a hash.
 """
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -20,17 +20,19 @@ TEST_SHARE = 0.2
 DEV_SHARE = 0.1
 BY_SENTENCE = "sentence"
 _SHORTEST_STRETCH = 15
+_MOST_SKEW = 3
+_CHANCE = 3
+"""So many entities more or fewer in a part say nothing of the file's order."""
 
 
 class _Stretches(NamedTuple):
-    """How many stretches of a file make a held-out part.
+    """How many stretches of a sorted file make a held-out part.
 
-    Files are often sorted, by source or by type, so one stretch may hold no entity at all. But
-    each edge of a stretch may cut an article, which raises scores. That matters less for dev.
+    Each edge of a stretch may cut an article, which raises scores. That matters less for dev.
     """
 
     usual: int
-    """A short file has fewer, so that none is under `_SHORTEST_STRETCH` sentences."""
+    """A short file has fewer, of `_SHORTEST_STRETCH` sentences, but at least three."""
     long_enough: int
     """A long file has more, of about this many sentences."""
 
@@ -81,16 +83,28 @@ def _cut(blocks: Sequence[list[int]], shares: Sequence[float]) -> list[list[int]
     ]
 
 
+def _is_unlike_the_rest(sentences: Sentences, part: Sequence[int]) -> bool:
+    """Whether it has several times more or fewer entities than its share, in all or of a type."""
+    whole, found = (
+        Counter(kind for s in some for span in s.spans for kind in (span.type, None))
+        for some in (sentences, _at(sentences, part))
+    )
+    for kind, count in whole.items():
+        fewer, more = sorted([found[kind], count * len(part) / len(sentences)])
+        # One type alone varies more, as articles have their topics.
+        if more > _MOST_SKEW * (fewer + _CHANCE) * (1 if kind is None else 2):
+            return True
+    return False
+
+
 def _spread(blocks: Sequence[list[int]], share: float, wanted: _Stretches) -> list[list[int]]:
     """The blocks in an order that starts with the held-out part, as evenly spread stretches.
 
-    Each is the middle of an equal section of the file. A lone stretch is the file's end.
+    Each is the middle of an equal section of the file.
     """
     total = sum(map(len, blocks))
     size = round(total * share)
-    stretches = max(min(wanted.usual, size // _SHORTEST_STRETCH), size // wanted.long_enough)
-    if stretches < 2:
-        return list(blocks)
+    stretches = max(min(wanted.usual, size // _SHORTEST_STRETCH), size // wanted.long_enough, 3)
     section = total / stretches
     middles = [
         end - len(block) / 2
@@ -121,7 +135,10 @@ def _two_parts(
     wanted: _Stretches,
     group: str | None,
 ) -> tuple[list[int], list[int]]:
-    held_out, rest = _cut(_spread(blocks, share, wanted) if group is None else blocks, [share])
+    held_out, rest = _cut(blocks, [share])
+    # A file's end is the newest text, but that of a sorted file does not represent it.
+    if group is None and _is_unlike_the_rest(sentences, held_out):
+        held_out, rest = _cut(_spread(blocks, share, wanted), [share])
     return indexes_without_repeats(sentences, rest, held_out, group), held_out
 
 
@@ -146,13 +163,6 @@ def train_and_dev_indexes(
 def train_and_dev(train: Sentences, group: str | None = None) -> tuple[Sentences, Sentences]:
     rest, dev = train_and_dev_indexes(train, group)
     return _at(train, rest), _at(train, dev)
-
-
-def without_repeats(
-    train: Sentences, held_out: Sentences, group: str | None
-) -> Sentences:  # TEMPORARY
-    both, count = train + held_out, len(train)
-    return _at(both, indexes_without_repeats(both, range(count), range(count, len(both)), group))
 
 
 def folds(sentences: Sentences, count: int, group: str | None = None) -> list[Sentences]:

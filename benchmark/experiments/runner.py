@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -11,10 +11,16 @@ from typing import Any
 
 from benchmark.corpus.splitting import Sentences
 from benchmark.experiments.execution.choice import Execution
-from benchmark.experiments.execution.job import Job, JobResult, joined_details, joined_predictions
-from benchmark.experiments.execution.requests import RequestCounter
+from benchmark.experiments.execution.job import (
+    Job,
+    JobResult,
+    RequestCounter,
+    joined_details,
+    joined_predictions,
+)
 from benchmark.experiments.execution.workers import ReportShare, finished_jobs
 from benchmark.experiments.planning.tasks import Task
+from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.prepared import FitInputs, Latest
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.scoring import score_run
@@ -26,6 +32,7 @@ from benchmark.store.latest import make_latest
 from benchmark.store.records import Record, Spec, version_of
 from benchmark.store.results import Store
 
+_SECONDS_BETWEEN_REPORTS = 20
 _LEAST_WORK = 0.1
 """Of a run on all of train. A run on few sentences, or none, still has to predict."""
 
@@ -57,6 +64,23 @@ def _sharers_together(tasks: Sequence[Task]) -> list[Task]:
     for task in tasks:
         by_sources[task.preparation.prepared.shared_by_others].append(task)
     return list(chain.from_iterable(by_sources.values()))
+
+
+def _work_ahead(tasks: Sequence[Task]) -> None:
+    """An encoder is loaded once for all the corpora, and is gone before the first model trains."""
+    lends: defaultdict[Preparation, bool] = defaultdict(bool)
+    for task in tasks:
+        if any(one.annotator.works_ahead for one in task.preparation.annotations):
+            lends[task.preparation] |= "other languages" in task.system.accepts
+    latest, told = Latest(), time.monotonic()
+    for done, (preparation, with_other_languages) in enumerate(lends.items()):
+        if time.monotonic() - told > _SECONDS_BETWEEN_REPORTS:
+            log.info("Encoded %d of %d corpora.", done, len(lends))
+            told = time.monotonic()
+        preparation.prepared.latest = latest
+        with suppress(BenchError):  # Its tasks meet the same error, and report it.
+            preparation.prepared.work_ahead(with_other_languages)
+        preparation.release(keep_sources=len(lends) == 1)
 
 
 def _to_tag(task: Task, fit: FitInputs) -> list[dict[str, Sentences]]:
@@ -153,6 +177,7 @@ class Runner:
         tokens = max(sum(len(s) for split in c.splits.values() for s in split) for c in corpora)
         self._all, self._ended = list(map(_Training, _sharers_together(tasks))), set[_Training]()
         self._work, self._work_done = sum(training.work for training in self._all), 0.0
+        _work_ahead([training.task for training in self._all])
         self._show_progress()
         threads = max(task.threads for task in tasks)
         with closing(self.execution.open_workers(models, tokens, threads)) as workers:
@@ -185,12 +210,8 @@ class Runner:
             }
             if training.task.scores_own_dev:
                 training.gold = {"dev": jobs[0].dev}
-            if len(waiting) == 1:  # The last one is annotated, and training needs the memory.
-                for annotator in preparation.prepared.pipeline.annotators.values():
-                    annotator.rest()
             waiting[preparation] -= 1
             if not waiting[preparation]:
-                del waiting[preparation]
                 preparation.release()
             for fit, job in enumerate(jobs):
                 yield (training, fit), job, partial(self._on_progress, training, fit)

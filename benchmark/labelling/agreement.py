@@ -44,7 +44,7 @@ def side_by_side(first: Source, second: Source) -> Corpus:
 
 def with_several_annotations(source: Source) -> Corpus | None:
     path = Path(source.reference)
-    if source.dataset.files or path.suffix == ".py" or not path.is_file():
+    if source.is_pinned or path.suffix == ".py" or not path.is_file():
         return None
     if found := read_annotations(path, source.reading):
         splits = {name: map_types(split, source.type_map) for name, split in found.splits.items()}

@@ -18,7 +18,7 @@ _CONTEXT_TOKENS = 5
 
 
 def sentences_of(source: Source) -> tuple[Sentence, ...]:
-    if not source.dataset.files:  # A pinned corpus is not the user's to mend.
+    if not source.is_pinned:
         log_notes(note for note in source.corpus.notes if note.kind != "schema")
     return tuple(chain.from_iterable(source.corpus.splits.values()))
 

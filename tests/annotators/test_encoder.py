@@ -142,8 +142,8 @@ def test_an_unknown_script_is_named_also_from_the_cache(here, encoder):
 def test_a_damaged_file_is_encoded_again(corpus, here, encoder, encoded, cache):
     model = copy_plugin("vector_reader")
     benchmark.run(corpus, model, encoder=encoder)
-    (path,) = cache.rglob("*.npy")
-    path.write_bytes(path.read_bytes()[:1000])
+    for path in cache.rglob("*.npy"):
+        path.write_bytes(path.read_bytes()[:1000])
     benchmark.run(corpus, model, encoder=encoder, force=True)
     assert len(encoded) == 200
 

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark import BenchError, Sentence, read_corpus
+from benchmark import BenchError, Sentence, Span, read_corpus
 from benchmark.adapters.world import TYPES
 from benchmark.corpus import splitting
+from benchmark.corpus.types import entity_types
 from support import made_up
 
 
@@ -18,15 +19,16 @@ def texts(sentences):
 
 def test_a_file_splits_80_to_20_and_labels_move_nothing():
     sentences = tuple(made_up(200))
-    train, test = splitting.train_and_test(sentences)
-    assert (len(train), test) == (160, sentences[40:60] + sentences[140:160])
+    assert splitting.train_and_test(sentences) == (sentences[:160], sentences[160:])
     bare = tuple(replace(s, spans=()) for s in sentences)
     dealt = [texts(splitting.train_and_test(s, "sentence")[1]) for s in (sentences, bare)]
-    assert dealt[0] == dealt[1] != texts(test)
+    assert dealt[0] == dealt[1] != texts(sentences[160:])
 
 
 def numbered(count):
-    return tuple(Sentence(("sentence", str(number))) for number in range(count))
+    """A sorted file: its last quarter has no entity."""
+    name = (Span(1, 2, "PER"),)
+    return tuple(Sentence(("sentence", str(n)), name * (4 * n < 3 * count)) for n in range(count))
 
 
 def stretches(part):
@@ -38,13 +40,31 @@ def stretches(part):
     ]
 
 
-def test_test_is_the_middle_of_each_fifth_of_a_file():
+def test_test_is_the_middle_of_each_fifth_of_a_sorted_file():
     _, test = splitting.train_and_test(numbered(1000))
     assert stretches(test) == [(start, start + 40) for start in (80, 280, 480, 680, 880)]
 
 
-def test_a_short_file_has_one_stretch_at_its_end():
-    assert stretches(splitting.train_and_test(numbered(100))[1]) == [(80, 100)]
+def test_a_file_that_is_sorted_by_type_is_spread_too():
+    typed = (replace(s, spans=(Span(1, 2, "PER" if s.spans else "LOC"),)) for s in numbered(1000))
+    train, test = splitting.train_and_test(tuple(typed))
+    assert entity_types(train) == entity_types(test) == ["LOC", "PER"]
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_correcting_labels_moves_nothing(is_sorted):
+    sentences = numbered(500) if is_sorted else tuple(made_up(500))
+    retyped = (Span(0, 1, "LOC"),)
+    corrected = tuple(s if n % 20 else replace(s, spans=retyped) for n, s in enumerate(sentences))
+    before, after = (splitting.train_and_test(one)[1] for one in (sentences, corrected))
+    assert texts(before) == texts(after)
+
+
+def test_news_in_the_order_of_its_articles_keeps_its_end_as_test(mirror):
+    """Spread stretches would cut articles, and raise `crf` by about 3 F1."""
+    for language in ("hau", "swa", "yor"):
+        whole = read_corpus(f"masakhaner:{language}").splits["train"]
+        assert splitting.train_and_test(whole)[1][-1] == whole[-1]
 
 
 @pytest.mark.parametrize("size", [800, 1000, 1777, 20_000])

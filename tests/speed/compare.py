@@ -33,6 +33,8 @@ JOBS = {
     "idcnn": "neural:idcnn",
     "neural": "neural:neural",
     "encoder": "with_encoder:encoder",
+    "world": "world:crf",
+    "world_curve": "world:curve",
     "ensemble": "with_encoder:ensemble",
 }
 TARGETS = ["command", "tag", "score", "transfer", "idcnn", "many_systems"]

@@ -22,11 +22,12 @@ from torch import nn
 from torch.nn.utils import rnn
 
 from benchmark.corpus.types import entity_types
+from benchmark.experiments.preparation.gate import Gate
 from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.target import Target
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.neural import catalogue
-from benchmark.models.neural.chain.encoders import DILATIONS
+from benchmark.models.neural.chain.network import DILATIONS
 from benchmark.models.protocol import Context
 from benchmark.options import Options
 from benchmark.registry.datasets import find_source
@@ -186,7 +187,7 @@ def measure(name, train, test):
 @cache
 def yoruba():
     target = Target(find_source("yoruba", Options()), Options())
-    [(train, _, [to_tag])] = Preparation([target], wants_pos=True).inputs(1.0, seed=0)
+    [(train, _, [to_tag])] = Preparation(Gate([target]), wants_pos=True).inputs(1.0, seed=0)
     return train, to_tag["test"]
 
 

@@ -2,7 +2,7 @@
 
 It reads the files of `bench export`, so its POS tags come free. It uses one core.
 
-    plain_crfsuite.py run FOLDER | curve FOLDER | save FOLDER MODEL | tag MODEL FILE
+    plain_crfsuite.py run FOLDER | suite FOLDER | curve FOLDER | save FOLDER MODEL | tag MODEL FILE
 """
 
 import json
@@ -66,6 +66,14 @@ def run(folder):
     print(f1(crf, read(f"{folder}/test.conll"), templates))
 
 
+def suite(folder):
+    """A folder for each unit, and in that one for each language."""
+    for language in sorted(Path(folder).glob("*/*")):
+        templates = templates_for("CF", language.parent.name, Sentence(()))
+        crf = fit(read(language / "train.conll"), templates)
+        print(language.name, f1(crf, read(language / "test.conll"), templates))
+
+
 def curve(folder):
     train, test = read(f"{folder}/train.conll"), read(f"{folder}/test.conll")
     for group in ("WIF", "WEF", "CF"):
@@ -93,4 +101,5 @@ def tag(model, file):
 
 
 if __name__ == "__main__":
-    {"run": run, "curve": curve, "save": save, "tag": tag}[sys.argv[1]](*sys.argv[2:])
+    jobs = {"run": run, "suite": suite, "curve": curve, "save": save, "tag": tag}
+    jobs[sys.argv[1]](*sys.argv[2:])

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import chain
+from itertools import compress
 
-from benchmark.annotators.name_list import Name, plain_forms
+from benchmark.annotators.name_list import Name, as_matched
 from benchmark.annotators.pipeline import OPTION_OF_KIND, annotator_class
 from benchmark.annotators.protocol import Annotator, Material, OtherCorpus, Request
 from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.text.sameness import plain_texts
 from benchmark.corpus.types import Sentence, digest
 from benchmark.experiments.preparation.gate import Gate
 from benchmark.experiments.preparation.target import Target
@@ -91,20 +92,15 @@ def coverage_of_lists(names: Sequence[Name], gate: Gate, target: Target) -> str 
     tests = [test for _, test in target.parts] if split == "test" else [target.gold[split]]
     unseen = []
     for train, test in zip(gate.trains, tests, strict=True):
-        known = set(_plain(_entities(train)))
-        unseen += [name for name in _plain(_entities(test)) if name not in known]
+        known = set(plain_texts(_entities(train)))
+        scored = _entities(test)
+        unseen += compress(scored, (text not in known for text in plain_texts(scored)))
     if not unseen:
         return None
-    listed = set(_plain([tokens for tokens, _ in names]))
-    share = sum(name in listed for name in unseen) / len(unseen)
+    listed, matched = as_matched(names, unseen, gate.unit)
+    share = sum(map(set(listed).__contains__, matched)) / len(unseen)
     return f"the lists hold {share:.0%} of the names in {split} that train lacks"
 
 
-def _entities(sentences: Sentences) -> list[tuple[str, ...]]:
-    return [s.tokens[span.start : span.end] for s in sentences for span in s.spans]
-
-
-def _plain(names: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """As hints match them."""
-    plain = plain_forms(chain.from_iterable(names))
-    return [tuple(map(plain.__getitem__, name)) for name in names]
+def _entities(sentences: Sentences) -> list[Sentence]:
+    return [Sentence(s.tokens[span.start : span.end]) for s in sentences for span in s.spans]

@@ -32,7 +32,7 @@ from benchmark.experiments.preparation.additions import (
     read_additions,
     report_additions,
 )
-from benchmark.experiments.preparation.target import Target, positions
+from benchmark.experiments.preparation.target import Target
 from benchmark.problems import BenchError, log
 from benchmark.registry.datasets import find_other_sources
 
@@ -109,7 +109,7 @@ class Gate:
         else:
             text = digest([sentence.tokens for sentence in self._barred(lesson)])
         sources = [*others, *(target.source for target in self.targets)]
-        is_as_published = all(source.dataset.files for source in sources)
+        is_as_published = all(source.is_pinned for source in sources)
         return text if is_as_published else digest([text, FILTER_VERSION])
 
     def is_apart(
@@ -211,11 +211,8 @@ class Gate:
         )
         own = [index for index in chosen if not split.is_added(index)]
         added = [index for index in chosen if split.is_added(index)]
-        own_sentences = split.at(own)
-        rest, dev = (
-            [own[place] for place in positions(part, own_sentences)]
-            for part in splitting.train_and_dev(own_sentences, group)
-        )
+        parts = splitting.train_and_dev_indexes(split.at(own), group)
+        rest, dev = ([own[place] for place in part] for part in parts)
         apart = list(compress(dev, self.is_apart(split.at(dev), split.at(added))))
         train = sorted({*rest, *added, *dev}.difference(apart))
         if not entity_types(split.at(apart)) or not entity_types(split.at(train)):

@@ -113,10 +113,10 @@ class Preparation:
             )
         return self._prepared
 
-    def release(self) -> None:
+    def release(self, keep_sources: bool = False) -> None:
         """Free what only training needs."""
         self._prepared = None
-        for annotation in self.annotations:
+        for annotation in () if keep_sources else self.annotations:
             annotation.request.release()
 
     @property

@@ -85,21 +85,39 @@ class PreparedData:
             sentences = [next(tagged) if s.pos is None else s for s in sentences]
         return self.pipeline.prepare(sentences)
 
+    @property
+    def _splits(self) -> list[Sentences]:
+        """The pool, another corpus's dev, and then each target's scored splits."""
+        gate = self.gate
+        scored = (split for one in self._scored for split in one.values())
+        return [gate.data.pool, gate.data.dev if gate.train_on else (), *scored]
+
+    @property
+    def _scored(self) -> list[dict[str, Sentences]]:
+        return [] if self.gate.refit else [target.scored for target in self.gate.targets]
+
+    def work_ahead(self, with_other_languages: bool) -> None:
+        """Have the annotators that work ahead fill their caches."""
+        ahead = {
+            one.kind: self.obtain(one)[0] for one in self.annotations if one.annotator.works_ahead
+        }
+        for split in self._splits:
+            Pipeline(self.options["diacritics"], self.keeps_pos, ahead).prepare(split)
+        if with_other_languages:
+            _ = self.other_languages
+
     @cached_property
     def _annotated(self) -> _Annotated:
         """All in one batch, which is quicker for an annotator than many."""
-        gate, data = self.gate, self.gate.data
-        scored = [] if gate.refit else [target.scored for target in gate.targets]
-        other_dev = data.dev if gate.train_on else ()
-        splits = [data.pool, other_dev, *(split for one in scored for split in one.values())]
+        (pool, other_dev, *_) = splits = self._splits
         prepared = iter(self._prepare(list(chain.from_iterable(splits))))
 
         def next_as(split: Sentences) -> Sentences:
             return tuple(islice(prepared, len(split)))
 
-        pool, dev = self.pipeline.for_training(next_as(data.pool)), next_as(other_dev)
-        scored = [{name: next_as(split) for name, split in one.items()} for one in scored]
-        return _Annotated(pool, scored[0]["dev"] if data.dev and not dev else dev, scored)
+        pool, dev = self.pipeline.for_training(next_as(pool)), next_as(other_dev)
+        scored = [{name: next_as(split) for name, split in one.items()} for one in self._scored]
+        return _Annotated(pool, scored[0]["dev"] if self.gate.data.dev and not dev else dev, scored)
 
     def train(self, fit: int) -> Sentences:
         pool = self._annotated.pool

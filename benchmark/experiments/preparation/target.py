@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 from benchmark.corpus import splitting
@@ -31,11 +31,6 @@ def train_and_test_parts(splits: Mapping[str, Sentences]) -> list[tuple[Sentence
     ]
 
 
-def positions(part: Sentences, whole: Sentences) -> list[int]:  # TEMPORARY
-    numbered = enumerate(whole)
-    return [next(index for index, other in numbered if other is one) for one in part]
-
-
 def sentence_ids(split: str, count: int, first: int = 0) -> list[str]:
     return [f"{split}-{number}" for number in range(first + 1, first + count + 1)]
 
@@ -56,7 +51,7 @@ class Target:
     def _splits(self) -> dict[str, Sentences]:
         """The source's sentences in `train`, `dev` and `test`, or in folds."""
         dataset, read, folds = self.source.dataset, self.source.corpus, self.options["folds"]
-        if not dataset.files:  # A pinned corpus is not the user's to mend.
+        if not self.source.is_pinned:
             log_notes(note for note in read.notes if note.kind != "schema")
         splits = dict(read.splits)
         pooled = tuple(chain.from_iterable(splits[name] for name in sorted(splits, reverse=True)))
@@ -90,9 +85,12 @@ class Target:
             return self._splits["train"], [range(len(self._splits["train"]))]
         # Strict scoring takes nothing from the folds that a model trains on.
         pool, group = tuple(chain.from_iterable(self._splits.values())), self.source.dataset.group
+        ends = accumulate(map(len, self._splits.values()), initial=0)
         return pool, [
-            positions(splitting.without_repeats(train, test, group), pool)
-            for train, test in train_and_test_parts(self._splits)
+            splitting.indexes_without_repeats(
+                pool, [*range(first), *range(end, len(pool))], range(first, end), group
+            )
+            for first, end in pairwise(ends)
         ]
 
     @cached_property
