@@ -11,6 +11,7 @@ from pathlib import Path
 
 log = logging.getLogger("benchmark")
 
+_MOST_LISTED = 30
 _EXTRA_MODULES = {
     "neural": ("torch",),
     "encoder": ("torch", "transformers"),
@@ -30,7 +31,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BenchError:
     names = {candidate.lower(): candidate for candidate in sorted(known)}
     nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
     suggestion = f" Did you mean '{names[nearest[0]]}'?" if nearest else ""
-    listed = ", ".join(list(names.values())[:30]) or "none"
+    listed = ", ".join(list(names.values())[:_MOST_LISTED]) or "none"
+    if len(names) > _MOST_LISTED:
+        listed += f" and {len(names) - _MOST_LISTED} more"
     return BenchError(f"Unknown {kind} '{name}'.{suggestion} Known: {listed}.")
 
 

@@ -1,5 +1,6 @@
 """The `world` suite: `crf` beside sklearn-crfsuite, and a curve beside fine-tuning."""
 
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -35,8 +36,12 @@ def curve():
     cache = Path("cache-world").resolve()
     shutil.copytree(cache_folder() / "excerpts", cache / "excerpts")
     system = "--model", "idcnn-crf", "--transfer-from", "world", "--encoder", ENCODER
-    points = "--sizes", "0,100,500", "--seeds", 1, "--device", "cpu", "--out", "world-results"
+    points = "--sizes", "0,100,500", "--seeds", 1, "--device", "cpu", "--json"
     ours = bench("curve", "-d", "world", *system, *points, BENCH_CACHE=str(cache))
+    runs = json.loads(Path("output.txt").read_bytes())["runs"]
+    for size in (0, 100, 500):
+        f1 = fmean(run["f1"] for run in runs if run["train_sentences"] == size)
+        print(f"Mean F1 with {size} sentences: {100 * f1:.2f}")
     theirs = fmean(map(fine_tuning, FINE_TUNED)) * len(WORLD.members)
     job = f"idcnn-crf's curve on world, against transformer, {CORES} cores"
     ratio(job, ours.seconds, theirs, f"{ours.megabytes:.0f} MB", target=50)

@@ -90,7 +90,7 @@ def coverage_of_lists(names: Sequence[Name], gate: Gate, target: Target) -> str 
     """The share of the scored names that are listed and not in train: a list may copy test."""
     split = target.options["split"]
     tests = [test for _, test in target.parts] if split == "test" else [target.gold[split]]
-    unseen = []
+    unseen: list[Sentence] = []
     for train, test in zip(gate.trains, tests, strict=True):
         known = set(plain_texts(_entities(train)))
         scored = _entities(test)
