@@ -18,8 +18,7 @@ from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
 from benchmark.registry.datasets import find_source
-from benchmark.reports.pages import analyses
-from benchmark.reports.pages.errors import error_page
+from benchmark.reports.pages.errors import error_blocks, error_page, mistake_lists
 from benchmark.reports.render.files import file_stem
 from benchmark.reports.render.tables import Block
 from benchmark.reports.rows.board import Row, Section
@@ -44,7 +43,7 @@ class Errors(Report, dict[str, Any]):
 
     def blocks(self) -> list[Block]:
         page = [f"Every mistake in its sentence: {self['page']}"] if self["page"] else []
-        return [*analyses.error_blocks(self), *self["notes"], *page]
+        return [*error_blocks(self), *self["notes"], *page]
 
 
 @command
@@ -88,7 +87,7 @@ def errors(
     else:
         notes.append(f"No page was written, since {store.root} is read-only.")
     result.rows = list(_occurrences(result["commonest"]))
-    for _, listed in analyses.mistake_lists(result):
+    for _, listed in mistake_lists(result):
         del listed[top:]
     return result
 

@@ -13,13 +13,13 @@ from benchmark.experiments.planning.points import CURVE
 from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
 from benchmark.problems import BenchError
+from benchmark.reports.pages.curves import Axis
 from benchmark.reports.publication.figure import PaperPlot, mean_panels, panels_of
 from benchmark.reports.render import html
 from benchmark.reports.render.figures import render
 from benchmark.reports.render.files import file_stem
 from benchmark.reports.render.styles import styles_of
 from benchmark.reports.render.tables import Block
-from benchmark.reports.rows.curves import Axis
 from benchmark.reports.rows.finder import (
     RowFinder,
     is_curve,
@@ -33,10 +33,10 @@ from benchmark.reports.rows.lineups import (
     common_family,
     groups_of,
     is_summed_up,
+    main_groups,
     title_of,
 )
 from benchmark.reports.rows.names import labeller
-from benchmark.reports.rows.suites import main_groups
 from benchmark.store.files import owned_files
 from benchmark.store.results import Store
 

@@ -8,6 +8,7 @@ from typing import Any
 from benchmark.problems import printable
 from benchmark.store.records import Record
 from benchmark.store.secrets import Secret, hide, secrets_in
+from benchmark.store.setups import Setup
 
 _USERS_TEXT = ("system", "model", "command", "settings", "options", "resources")
 
@@ -38,5 +39,6 @@ def shown(record: Record) -> Record:
         variant=printable(spec.test_set.variant),
     )
     texts = {name: fit_to_show(getattr(spec, name), secrets) for name in _USERS_TEXT}
-    spec = replace(spec, test_set=test_set, **texts)
+    setup = spec.setup and Setup.from_json(fit_to_show(spec.setup.as_json(), secrets))
+    spec = replace(spec, test_set=test_set, setup=setup, **texts)
     return replace(record, spec=spec, details=fit_to_show(record.details, secrets))

@@ -18,12 +18,10 @@ from benchmark.corpus.types import Corpus, Sentence, Span, digest
 from benchmark.evaluation.scores import Evaluation
 from benchmark.problems import BenchError, log
 from benchmark.store import records
-from benchmark.store.cleaning import fit_to_show, shown
+from benchmark.store.cleaning import shown
 from benchmark.store.files import locked, write_atomically
 from benchmark.store.opened import agreeing, content_hash
 from benchmark.store.records import Predictions, Record, Spec, WholeRun
-from benchmark.store.secrets import secrets_in
-from benchmark.store.setups import Setup
 
 _RUN_FILE = re.compile(r"([0-9a-f]{8})-([0-9a-f]{20})-[0-9a-f]{8}\.jsonl\.gz")
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)
@@ -38,14 +36,6 @@ def _packed(record: Record, counts: bytes, predictions: bytes) -> bytes:
 
 def _detail_lines(run: WholeRun) -> tuple[bytes, bytes]:
     return records.counts_line(run.evaluations), records.predictions_line(run.predictions)
-
-
-def _shown(record: Record) -> Record:
-    """A record without what no page or export may hold, in its setup too."""
-    if setup := record.spec.setup:
-        setup = Setup.from_json(fit_to_show(setup.as_json(), secrets_in(record.spec.settings)))
-        record = replace(record, spec=replace(record.spec, setup=setup))
-    return shown(record)
 
 
 def _pending_changes(path: Path) -> dict[str, bytes]:
@@ -103,7 +93,7 @@ class Store:
         write_atomically(path, _packed(record, counts, predictions))
         if self._by_key is not None:
             self._by_key.setdefault(record.spec.key, []).append(path)
-        return _shown(replace(record, file=path))
+        return shown(replace(record, file=path))
 
     def _read(self, path: Path, with_curves: bool = True) -> Record | None:
         try:
@@ -117,7 +107,7 @@ class Store:
             return None
         if not with_curves and record.spec.fraction != 1:
             return None
-        return _shown(replace(record, file=path)) if path == self.path(record.spec) else None
+        return shown(replace(record, file=path)) if path == self.path(record.spec) else None
 
     def records(
         self,
@@ -149,7 +139,7 @@ class Store:
         paths = [self.path(spec), *self._by_key.get(spec.key, ())]
         for record in filter(None, map(self._read, paths)):
             if all(self._content_hash(Path(name)) == was for name, was in record.opened.items()):
-                return _shown(replace(record, spec=spec))
+                return shown(replace(record, spec=spec))
         return None
 
     def save(self, run: WholeRun) -> Record:
@@ -170,7 +160,7 @@ class Store:
             self._finish_replacing()
             write_atomically(self.root / _PENDING, json.dumps(changes).encode())
             self._finish_replacing()
-        return [_shown(replace(r.record, file=self.path(r.record.spec))) for r in new]
+        return [shown(replace(r.record, file=self.path(r.record.spec))) for r in new]
 
     def held(self) -> AbstractContextManager[None]:
         """No row is replaced inside this block. A folder that is read-only needs no lock."""

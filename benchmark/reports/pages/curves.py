@@ -1,17 +1,18 @@
-"""The board's learning curves as tables and figures, and what transfer and choosing save."""
+"""Learning curves: their points, forecasts, tables and figures, and what annotation they save."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
+from math import sqrt
 from pathlib import Path
-from statistics import fmean
-from typing import TYPE_CHECKING
+from statistics import fmean, variance
+from typing import TYPE_CHECKING, Literal
 
-from benchmark.reports.render.figures import Curve, legend, wrapped, write_figure
+from benchmark.problems import BenchError
+from benchmark.reports.render.figures import Curve, Point, legend, wrapped, write_figure
 from benchmark.reports.render.files import file_stem
 from benchmark.reports.render.styles import styles_of
 from benchmark.reports.render.tables import MEASURES, MISSING, Table, interval, mean_and_sd, percent
 from benchmark.reports.rows.board import Row, Section
-from benchmark.reports.rows.curves import forecast_of, measured_points
 from benchmark.reports.rows.lineups import TOO_FEW_NOTE, Lineup, overlap_notes, uses_notes
 from benchmark.store.files import OwnedFiles
 from benchmark.store.records import Record
@@ -19,7 +20,12 @@ from benchmark.store.records import Record
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from benchmark.evaluation.forecast import Forecast
 
+
+Axis = Literal["sentences", "tokens", "share"]
+
+_FORECAST_STEPS = 10
 _AGE_NOTES = {
     "newer": "{} has no run on the whole train split, so an earlier recipe keeps the ranked row.",
     "earlier": "{} was replaced by a later recipe, and is in no export.",
@@ -29,6 +35,48 @@ CURVES_DESCRIPTION = "Precision, recall and F1 by share of train"
 
 Stars = Sequence[Mapping[str, float]]
 """For each curve, someone else's figures at 100%, by measure."""
+
+
+def measured_points(row: Row, measure: str, axis: Axis) -> list[Point]:
+    points = []
+    for fraction in row.fractions:
+        values, x = row.values(measure, fraction), 100 * fraction
+        if axis != "share":
+            sizes = [getattr(run, f"train_{axis}") for run in row.at(fraction)]
+            if None in sizes:
+                raise BenchError(f"The runs of {row.name} keep no count of {axis}. Give --x share.")
+            x = fmean(sizes)
+        points.append(Point(x, fmean(values), min(values), max(values)))
+    return points
+
+
+def mean_points(curves: Sequence[Sequence[Point]]) -> list[Point]:
+    """The mean of curves that have the same points. It has no bars."""
+    means = [[*map(fmean, zip(*points, strict=True))] for points in zip(*curves, strict=True)]
+    return [Point(x, score, score, score) for x, score, *_ in means]
+
+
+def forecast_of(row: Row, times: float) -> "Forecast | None":
+    """F1 with so many times the data of the last point. A power law has no point at 0."""
+    from benchmark.evaluation.forecast import forecast
+
+    fractions = [fraction for fraction in row.fractions if fraction]
+    by_seed = [row.values("f1", fraction) for fraction in fractions]
+    variances = [variance(f1) / len(f1) for f1 in by_seed if len(f1) > 1]
+    noise = sqrt(fmean(variances)) if variances else 0.0
+    return forecast(fractions, [*map(fmean, by_seed)], times * row.fractions[-1], noise)
+
+
+def forecast_points(row: Row, last_x: float) -> list[Point]:
+    """F1 from the last point up to twice its data. Empty if the curve cannot tell."""
+    points = []
+    for step in range(_FORECAST_STEPS + 1):
+        times = 1 + step / _FORECAST_STEPS
+        found = forecast_of(row, times)
+        if found is None or found.too_noisy or not found.rises:
+            return []
+        points.append(Point(times * last_x, found.f1, *found.interval))
+    return points
 
 
 def _forecast_note(row: Row) -> str:
@@ -113,6 +161,10 @@ def _way(row: Row) -> str | None:
     return row.spec.options.get("select")
 
 
+def _whole(row: Row) -> str:
+    return "train's tokens" if row.counts_tokens else "train"
+
+
 def _size(runs: Sequence[Record], counts_tokens: bool) -> str:
     if counts_tokens:  # Whole sentences never meet a share exactly.
         return str(round(fmean(run.train_tokens or 0 for run in runs)))
@@ -121,8 +173,8 @@ def _size(runs: Sequence[Record], counts_tokens: bool) -> str:
     return ", ".join(str(size) for size in sizes if size is not None) or MISSING
 
 
-def _table(section: Section, title: str, rows: Sequence[Row], notes: Sequence[str]) -> Table:
-    counts_tokens = bool(_way(rows[0]))
+def _table(section: Section, rows: Sequence[Row], verdicts: Iterable[str]) -> Table:
+    counts_tokens = rows[0].counts_tokens
     lines = []
     for fraction in sorted({fraction for row in rows for fraction in row.fractions}):
         size = _size([run for row in rows for run in row.at(fraction)], counts_tokens)
@@ -133,7 +185,13 @@ def _table(section: Section, title: str, rows: Sequence[Row], notes: Sequence[st
     # The ranking says this of the other rows.
     unranked = [Lineup.of(section, [row for row in rows if row not in section.ranked])]
     caveats = [*overlap_notes(unranked), *uses_notes(unranked)]
-    return Table(title, header, lines, [*ages, *notes, *caveats])
+    notes = verdicts if section.any_evaluation.enough_sentences else [TOO_FEW_NOTE]
+    return Table(
+        f"{section.title}, F1 by share of {_whole(rows[0])}",
+        header,
+        lines,
+        [*ages, *notes, *caveats],
+    )
 
 
 def curve_tables(
@@ -143,19 +201,11 @@ def curve_tables(
 
     `stored_rows` gives more rows of this test set to compare with, if some are needed.
     """
-    title, has_verdicts = (
-        f"{section.title}, F1 by share of train",
-        section.any_evaluation.enough_sentences,
-    )
-    if rows := [row for row in section.curves if not _way(row)]:
-        forecasts = (_forecast_note(row) for row in section.current_curves if not _way(row))
-        notes = chain(forecasts, _transfer_notes(section, stored_rows))
-        yield _table(section, title, rows, [*notes] if has_verdicts else [TOO_FEW_NOTE])
-    if rows := [row for row in section.curves if _way(row)]:
-        savings = _choice_notes(section, stored_rows)
-        yield _table(
-            section, f"{title}'s tokens", rows, [*savings] if has_verdicts else [TOO_FEW_NOTE]
-        )
+    if rows := [row for row in section.curves if not row.counts_tokens]:
+        forecasts = (_forecast_note(row) for row in section.current_curves if row in rows)
+        yield _table(section, rows, chain(forecasts, _transfer_notes(section, stored_rows)))
+    if rows := [row for row in section.curves if row.counts_tokens]:
+        yield _table(section, rows, _choice_notes(section, stored_rows))
 
 
 def write_section_curves(
@@ -178,8 +228,7 @@ def write_curves(
         measure.capitalize(): [Curve(r.name, measured_points(r, measure, "share")) for r in rows]
         for measure in MEASURES
     }
-    whole = "train's tokens" if rows[0].counts_tokens else "train"
-    axes = f"Share of {whole} (%)", "Mean and range over seeds"
+    axes = f"Share of {_whole(rows[0])} (%)", "Mean and range over seeds"
     return write_panels(files, name, title, panels, axes, [[s[m] for s in stars] for m in MEASURES])
 
 

@@ -1,16 +1,15 @@
-"""A page of a system's mistakes, with every occurrence marked in its sentence."""
+"""A system's mistakes: as tables, and as a page with every occurrence marked in its sentence."""
 
 import html
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from benchmark.corpus.types import Span
-from benchmark.evaluation.mistakes import TestText
+from benchmark.evaluation.mistakes import NO_ENTITY, TestText
 from benchmark.evaluation.scores import SpanLists
-from benchmark.reports.pages import analyses
-from benchmark.reports.pages.analyses import entity_text, place_text
+from benchmark.reports.pages.analyses import score_table
 from benchmark.reports.render.html import fragment
-from benchmark.reports.render.tables import visible
+from benchmark.reports.render.tables import MISSING, Block, Table, visible
 
 # A whole document may be one sentence, and would then be repeated for each of its mistakes.
 _MOST_TOKENS_ON_A_SIDE = 50
@@ -33,13 +32,81 @@ mark.predicted { background: #fde0c8; border-bottom: 2px solid #d55e00 }
 """
 
 
+def _entity_text(entity: Mapping[str, str] | None) -> str:
+    return f"{entity['text']} ({entity['type']})" if entity else MISSING
+
+
+def _place_text(mistake: Mapping[str, Any]) -> str:
+    return mistake["place"] or f"sentence {mistake['sentence']}"
+
+
+def _mistake_table(title: str, mistakes: Sequence[Mapping[str, Any]]) -> Table:
+    rows = [
+        [
+            mistake["kind"].replace("_", " "),
+            str(mistake["count"]),
+            _entity_text(mistake["gold"]),
+            _entity_text(mistake["predicted"]),
+            _place_text(mistake),
+            mistake["context"],
+        ]
+        for mistake in mistakes
+    ]
+    return Table(title, ["Kind", "Times", "Gold", "Predicted", "First at", "Context"], rows)
+
+
+def _title(found: Mapping[str, Any]) -> str:
+    return f"{found['system']} on {found['dataset']}, {found['split']}, seed {found['seed']}"
+
+
+def mistake_lists(found: Mapping[str, Any]) -> list[tuple[str, list[Mapping[str, Any]]]]:
+    """A system's mistakes, then those that only it makes, then those of only the other."""
+    lists = [("Commonest mistakes", found["commonest"])]
+    if differences := found.get("differences"):
+        lists.append((f"Mistakes of {found['system']} alone", differences["only_b_examples"]))
+        lists.append((f"Mistakes of {differences['system']} alone", differences["only_a_examples"]))
+    return lists
+
+
+def error_blocks(found: Mapping[str, Any]) -> list[Block]:
+    return [*_counts(found), *(_mistake_table(*one) for one in mistake_lists(found))]
+
+
+def _counts(found: Mapping[str, Any]) -> list[Block]:
+    confusion, system = found["confusion"], found["system"]
+    kinds = {*confusion, *(kind for row in confusion.values() for kind in row)}
+    types = [*sorted(kinds - {NO_ENTITY}), NO_ENTITY]
+    blocks: list[Block] = [
+        Table(
+            _title(found),
+            ["Outcome", "Entities"],
+            [[kind.replace("_", " "), str(count)] for kind, count in found["counts"].items()],
+            [found["remark"]] if found["remark"] else [],
+        ),
+        Table(
+            "Confusion of types",
+            ["Gold \\ predicted", *types],
+            [[gold, *(str(confusion.get(gold, {}).get(t, 0)) for t in types)] for gold in types],
+            ["Entities that overlap are paired, so the diagonal holds wrong boundaries too."],
+        ),
+        score_table("Entities seen in train, or not", "Entity", [*found["by_familiarity"].items()]),
+        score_table("By length", "Tokens", [*found["by_length"].items()]),
+    ]
+    if differences := found.get("differences"):
+        other = differences["system"]
+        names = {"both": "both", "only_a": system, "only_b": other, "neither": "neither"}
+        rows = [[name, str(differences[key])] for key, name in names.items()]
+        blocks.append(Table(f"{system} against {other}", ["Found by", "Gold entities"], rows))
+    return blocks
+
+
 def _text(plain: str) -> str:
     return html.escape(visible(plain))
 
 
 def error_page(found: Mapping[str, Any], text: TestText, predictions: Sequence[SpanLists]) -> str:
     """`found` is the analysis of one or two systems, and `predictions` has those of each."""
-    title, lists = analyses.error_title(found), analyses.mistake_lists(found)
+    title, lists = _title(found), mistake_lists(found)
     lines = [
         '<!doctype html>\n<html><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -47,7 +114,7 @@ def error_page(found: Mapping[str, Any], text: TestText, predictions: Sequence[S
         f"<h1>{_text(title)}</h1><ul>",
         *(f'<li><a href="#list-{n}">{_text(one[0])}</a></li>' for n, one in enumerate(lists)),
         "</ul>",
-        fragment([*found["notes"], *analyses.error_counts(found)]),
+        fragment([*found["notes"], *_counts(found)]),
     ]
     for number, (heading, mistakes) in enumerate(lists):
         predicted = predictions[-1 if number == len(lists) - 1 else 0]
@@ -61,7 +128,7 @@ def error_page(found: Mapping[str, Any], text: TestText, predictions: Sequence[S
 
 def _mistake(mistake: Mapping[str, Any], text: TestText, predicted: SpanLists) -> Iterator[str]:
     entities = " → ".join(
-        entity_text(mistake[side]) for side in ("gold", "predicted") if mistake[side]
+        _entity_text(mistake[side]) for side in ("gold", "predicted") if mistake[side]
     )
     times = f", {mistake['count']} times" if mistake["count"] > 1 else ""
     kind = mistake["kind"].replace("_", " ").capitalize()
@@ -72,7 +139,7 @@ def _mistake(mistake: Mapping[str, Any], text: TestText, predicted: SpanLists) -
         shown = range(len(text.sentences[index]))[
             max(0, min(ends) - _MOST_TOKENS_ON_A_SIDE) : max(ends) + _MOST_TOKENS_ON_A_SIDE
         ]
-        yield f'<code class="place">{_text(place_text(found))}</code><dl>'
+        yield f'<code class="place">{_text(_place_text(found))}</code><dl>'
         for side, spans in ("gold", text.sentences[index].spans), ("predicted", predicted[index]):
             sentence = _marked(text, index, shown, spans, found[f"{side}_tokens"], side)
             yield f'<dt>{side.capitalize()}</dt><dd dir="auto">{sentence}</dd>'

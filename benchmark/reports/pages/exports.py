@@ -8,10 +8,8 @@ from typing import Any
 
 from benchmark.reports.pages import rankings, zero_shot
 from benchmark.reports.pages.curves import write_section_curves
-from benchmark.reports.pages.rankings import usage_columns
-from benchmark.reports.pages.suites import Suite
+from benchmark.reports.pages.suites import suites_of
 from benchmark.reports.pages.summaries import families
-from benchmark.reports.pages.zero_shot import write_heat_map
 from benchmark.reports.render import csv, latex
 from benchmark.reports.render.tables import MEASURES
 from benchmark.reports.rows.board import Row, Section, current
@@ -28,6 +26,7 @@ def board_rows(sections: Sequence[Section]) -> list[dict[str, Any]]:
 def _row(section: Section, row: Row) -> dict[str, Any]:
     standing, f1 = section.standings[row.name], row.values("f1")
     low, high = standing.interval or (None, None)
+    usage = rankings.mean_usage(row.runs)
     return {
         "dataset": section.title,
         "system": row.name,
@@ -48,7 +47,7 @@ def _row(section: Section, row: Row) -> dict[str, Any]:
         "test_hash": section.test_set.hash,
         "command": row.spec.command,
         **{f"f1:{kind}": row.of_type(kind) for kind in section.types},
-        **usage_columns(row.runs),
+        **{f"{split}:{name}": mean for split in usage for name, mean in usage[split].items()},
     }
 
 
@@ -91,8 +90,8 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
     rows = board_rows(sections)
     citations = dict.fromkeys(citation for one in sections for citation in _citations(one))
     outlines = outlines_of(sections)
-    suites = [Suite(family) for family in families(outlines) if family.is_suite]
-    tables = [suite.headline() for suite in suites if suite.means]
+    suites = suites_of(families(outlines))
+    tables = [suite.headline() for suite in suites if suite.family.means]
     tables += [rankings.for_a_paper(section) for section in sections if section.ranked]
     contents = {
         "leaderboard.csv": _csv(rows),
@@ -110,6 +109,6 @@ def write_exports(files: OwnedFiles, sections: Sequence[Section]) -> list[Path]:
         for suite in suites:
             paths += suite.write_figure(files, _FOLDER, kind)
         for matrix in matrices:
-            paths.append(write_heat_map(files, _FOLDER, kind, matrix))
+            paths.append(zero_shot.write_heat_map(files, _FOLDER, kind, matrix))
     files.remove_others(_FOLDER)
     return paths

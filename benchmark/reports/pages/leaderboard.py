@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmark.corpus.types import digest
 from benchmark.reports.pages import rankings, zero_shot
 from benchmark.reports.pages.curves import CURVES_DESCRIPTION, curve_tables, write_section_curves
-from benchmark.reports.pages.suites import SUITE_DESCRIPTION, Suite
+from benchmark.reports.pages.suites import SUITE_DESCRIPTION, Suite, suites_of
 from benchmark.reports.pages.summaries import (
     FIGURE_DESCRIPTION,
     OTHERS,
@@ -117,7 +117,7 @@ class _Pages:
         yield from (markdown.block(table, 2) for table in tables[1:])
 
     def overview(self, found: Sequence[Family]) -> Iterator[str]:
-        for suite in (Suite(family) for family in found if family.is_suite):
+        for suite in suites_of(found):
             yield from self._suite(suite, [suite.headline()], self._files.root)
         if family := fullest(found):
             yield markdown.block(full_table(family), 2)
@@ -135,8 +135,9 @@ class _Pages:
         for name in filter(by_family.__contains__, [*named, OTHERS]):
             title, own = name or "Other datasets", by_family[name]
             blocks = [markdown.heading(1, title), _INTRODUCTION]
-            blocks += _summaries(family for family in found if family.name == name)
-            for suite in (Suite(f) for f in found if f.name == name and f.is_suite):
+            ours = [family for family in found if family.name == name]
+            blocks += _summaries(ours)
+            for suite in suites_of(ours):
                 blocks += self._suite(suite, suite.every_table(), root / _FAMILY_PAGES)
             blocks += self.tables(own, root / _FAMILY_PAGES)
             stem = file_stem(name) if name else "other_datasets"
@@ -208,11 +209,7 @@ class KeptOutlines:
             sections = load_board(self._store, test_hashes=stale)
             titles = {section.test_set.title for section in sections}
             titles |= {outline.test_set.title for group in stale for outline in kept.pop(group, ())}
-            tied = {
-                g
-                for g, outlines in kept.items()
-                if any(p.test_set.title in titles for p in outlines)
-            }
+            tied = {g for g in kept if titles & {outline.test_set.title for outline in kept[g]}}
             if not tied:
                 break
             stale |= tied

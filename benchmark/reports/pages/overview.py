@@ -8,7 +8,7 @@ from benchmark.reports.pages.curves import curve_tables
 from benchmark.reports.pages.suites import Suite
 from benchmark.reports.pages.summaries import Family, families
 from benchmark.reports.render.tables import Block
-from benchmark.reports.rows.board import Row, Section, load_board, sections_of
+from benchmark.reports.rows.board import Row, Section, load_board, scored_on, sections_of
 from benchmark.reports.rows.means import outlines_of
 from benchmark.store.records import Record, Spec, TestSet
 from benchmark.store.results import Store
@@ -22,12 +22,12 @@ def split_of(spec: Spec) -> str:
 
 def _summed_up(suites: Iterable[Suite]) -> set[TestSet]:
     """The test sets that get no table of their own."""
-    members = (suite.family.members for suite in suites if suite.means)
+    members = (suite.family.members for suite in suites if suite.family.means)
     return {one.test_set for some in members if len(some) > _MOST_TABLES_IN_FULL for one in some}
 
 
 def _suites_among(found: Iterable[Family]) -> list[Family]:
-    return [family for family in found if family.is_suite and len(family.members) > 1]
+    return [family for family in found if family.suite and len(family.members) > 1]
 
 
 def board_tables(sections: Sequence[Section]) -> list[Block]:
@@ -47,44 +47,46 @@ class Overview:
 
     def __init__(self, records: Sequence[Record], store: Store) -> None:
         self._store = store
-        self._on_test = [record for record in records if record.spec.listed]
-        self._on_dev = [record for record in records if split_of(record.spec) == "dev"]
+        self._records = records
 
     @cached_property
-    def _suites(self) -> list[Suite]:
+    def _sections(self) -> dict[str, list[Section]]:
+        on_dev = (record for record in self._records if split_of(record.spec) == "dev")
+        return {
+            "dev": sections_of(on_dev, self._store, split="dev"),
+            "test": sections_of(scored_on(self._records, "test"), self._store),
+        }
+
+    def suites(self) -> list[Suite]:
         suites = []
-        for split, records in ("dev", self._on_dev), ("test", self._on_test):
-            of_suites = (record for record in records if record.spec.about.get("suite"))
-            sections = sections_of(of_suites, self._store, split=split)
-            for family in _suites_among(families(outlines_of(sections))):
+        for split, sections in self._sections.items():
+            outlines = outlines_of(section for section in sections if section.suite)
+            for family in _suites_among(families(outlines, split)):
                 hashes = [outline.test_set.hash for outline in family.members]
                 board = load_board(self._store, test_hashes=hashes, split=split)
                 rivals = {s.test_set: {row.name: row.mean("f1") for row in s.ranked} for s in board}
-                suites.append(Suite(family, split, rivals))
+                suites.append(Suite(family, rivals))
         return suites
 
-    def suites(self) -> list[Suite]:
-        return self._suites
-
     def blocks(self) -> list[Block]:
-        hidden = _summed_up(self._suites)
+        suites = self.suites()
+        hidden = _summed_up(suites)
         on_dev, on_test = (
-            [record for record in records if record.spec.test_set not in hidden]
-            for records in (self._on_dev, self._on_test)
+            [section for section in self._sections[split] if section.test_set not in hidden]
+            for split in ("dev", "test")
         )
-        sections = sections_of(on_test, self._store)
-        blocks: list[Block] = [*rankings.dev_tables(on_dev)]
-        for section in sections:
+        blocks: list[Block] = [*map(rankings.on_dev, on_dev)]
+        for section in on_test:
             if section.ranked:
                 blocks.append(rankings.ranking(section, brief=True))
             if section.curves:
                 blocks += curve_tables(section, partial(self._other_rows, section))
-            elif section.ranked and len(sections) <= _MOST_TABLES_IN_FULL:
+            elif section.ranked and len(on_test) <= _MOST_TABLES_IN_FULL:
                 blocks.append(rankings.by_type(section))
-        outlines = outlines_of(sections)
+        outlines = outlines_of(on_test)
         matrices = [matrix.table() for matrix in zero_shot.matrices(outlines)]
         blocks += matrices or filter(None, (family.summary() for family in families(outlines)))
-        return [*blocks, *(table for suite in self._suites for table in suite.tables())]
+        return [*blocks, *(table for suite in suites for table in suite.tables())]
 
     def _other_rows(self, section: Section) -> list[Row]:
         """The board's rows for a test set, whichever command made them."""

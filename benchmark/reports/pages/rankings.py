@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from statistics import fmean
 
 from benchmark.models.protocol import USAGE
 from benchmark.reports.render.tables import (
@@ -17,16 +16,16 @@ from benchmark.reports.render.tables import (
 )
 from benchmark.reports.rows.board import Row, Section
 from benchmark.reports.rows.lineups import TOO_FEW_NOTE, Lineup, overlap_notes, uses_notes
-from benchmark.store.migration import setup_of
 from benchmark.store.records import Record
+from benchmark.store.setups import Setup
 
 SUPERSEDED_NOTE = "Superseded by a later test set: this table is in no mean and no export."
 
 _TIE_NOTE = "† cannot be told from the best (paired test at 5%, after Holm's correction)."
 _UNKNOWN_TOKENS_WORTH_A_NOTE = 0.01
 
-DEV_NOTE = "Test was not scored, and these runs are not on the board."
-STOPPED_NOTE = "A model that picks its epoch or weights on dev scores a little high there."
+_DEV_NOTE = "Test was not scored, and these runs are not on the board."
+_STOPPED_NOTE = "A model that picks its epoch or weights on dev scores a little high there."
 
 
 def _marked_f1(section: Section, row: Row) -> str:
@@ -153,41 +152,27 @@ def usage_phrases(runs: Sequence[Record]) -> list[str]:
     return phrases
 
 
-def usage_columns(runs: Sequence[Record]) -> dict[str, float]:
-    """Such as `test:prompt_tokens`."""
-    means = mean_usage(runs)
-    return {f"{split}:{name}": mean for split in means for name, mean in means[split].items()}
+def dev_notes(setups: Iterable[Setup]) -> list[str]:
+    stops = any(setup.system.stops_on_dev for setup in setups)
+    return [_DEV_NOTE, _STOPPED_NOTE] if stops else [_DEV_NOTE]
 
 
-def dev_tables(records: Iterable[Record]) -> list[Table]:
-    """One for each dataset."""
-    grouped: defaultdict[str, defaultdict[tuple[str, float], list[Record]]]
-    grouped = defaultdict(lambda: defaultdict(list))
-    for record in records:
-        spec = record.spec
-        grouped[spec.test_set.title][spec.system, spec.fraction].append(record)
-    header = ["System", "Train", "Sentences", *MEASURES.values(), "Seeds"]
-    tables = []
-    for title, points in grouped.items():
-        runs = [run for point in points.values() for run in point]
-        notes = [DEV_NOTE, runs[0].spec.about.get("remark")]
-        if any(setup_of(run).system.stops_on_dev for run in runs):
-            notes.append(STOPPED_NOTE)
-        uses = {run.spec.system: "; ".join(run.spec.resources) for run in runs}
-        notes += [f"{system}: {text}" for system, text in uses.items() if text]
-        rows = [_dev_row(point) for point in points.values()]
-        tables.append(Table(f"{title}, on dev", header, rows, [*filter(None, notes)]))
-    return tables
-
-
-def _dev_row(runs: list[Record]) -> list[str]:
-    spec, scores = runs[0].spec, [run.score("dev") for run in runs]
-    return [
-        spec.system,
-        f"{100 * spec.fraction:.3g}%",
-        MISSING if runs[0].train_sentences is None else str(runs[0].train_sentences),
-        percent(fmean(score.precision for score in scores)),
-        percent(fmean(score.recall for score in scores)),
-        mean_and_sd([score.f1 for score in scores]),
-        str(len(runs)),
+def on_dev(section: Section) -> Table:
+    """Every point of the runs that were scored on dev alone."""
+    lines = [
+        [
+            row.name,
+            f"{100 * fraction:.3g}%",
+            str(row.at(fraction)[0].train_sentences),
+            percent(row.mean("precision", fraction)),
+            percent(row.mean("recall", fraction)),
+            mean_and_sd(row.values("f1", fraction)),
+            str(len(row.at(fraction))),
+        ]
+        for row in section.rows
+        for fraction in row.fractions
     ]
+    header = ["System", "Train", "Sentences", *MEASURES.values(), "Seeds"]
+    notes = [*dev_notes(row.setup for row in section.rows), *filter(None, [section.remark])]
+    notes += [f"{row.name}: {'; '.join(row.uses)}" for row in section.rows if row.uses]
+    return Table(f"{section.title}, on dev", header, lines, notes)

@@ -1,17 +1,18 @@
 """F1 across the datasets of a family, and the table and figure that a large board opens with."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from benchmark.evaluation.significance import mean_interval
 from benchmark.reports.render.figures import legend, wrapped, write_figure
 from benchmark.reports.render.styles import Style, styles_of
 from benchmark.reports.render.tables import MISSING, Table, interval, listed, percent, seconds
-from benchmark.reports.rows.lineups import overlap_note
+from benchmark.reports.rows.lineups import Group, overlap_note
 from benchmark.reports.rows.means import (
     Outline,
     RowOutline,
@@ -45,45 +46,95 @@ _TIME_NOTE = (
 )
 
 
+@dataclass(frozen=True)
+class Mean:
+    """A system at one amount of train, with its row on each dataset."""
+
+    system: str
+    rows: Sequence[RowOutline]
+
+    @property
+    def sentences(self) -> int:
+        return round(fmean(row.sentences or 0 for row in self.rows))
+
+    @property
+    def seeds(self) -> int:
+        return min(len(row.spread.by_seed) for row in self.rows)
+
+    @property
+    def f1(self) -> float:
+        return fmean(row.spread.f1 for row in self.rows)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return mean_interval([row.spread for row in self.rows])
+
+    @property
+    def bundled(self) -> bool:
+        return any(row.bundled for row in self.rows)
+
+    @property
+    def train_seconds(self) -> float | None:
+        """Of one run, if all were timed."""
+        own = [row.train_seconds for row in self.rows if row.train_seconds is not None]
+        return fmean(own) if len(own) == len(self.rows) else None
+
+    @property
+    def helper_seconds(self) -> float:
+        return fmean(row.helper_seconds for row in self.rows)
+
+    def within(self, group: Group) -> "Mean":
+        return Mean(self.system, group.among(self.rows))
+
+
+def _shared_points(curves: Sequence[Sequence[RowOutline]]) -> Iterator[list[RowOutline]]:
+    """The points that every dataset's curve has: by number of sentences, or else by share."""
+    for point in curves[0]:
+        for amount in ("sentences", "fraction"):
+            wanted = getattr(point, amount)
+            found = [[one for one in curve if getattr(one, amount) == wanted] for curve in curves]
+            if all(found):
+                yield [alike[-1] for alike in found]
+                break
+
+
 class Family:
     """The tables of a set of datasets, such as `masakhaner`, with one for each corpus."""
 
-    def __init__(self, name: str, tables: Sequence[Outline]) -> None:
+    def __init__(self, name: str, tables: Sequence[Outline], split: str = "test") -> None:
         repeats = repeats_among(tables)
-        self.name = name
+        self.name, self.split = name, split
         self.members = [table for table in tables if table not in repeats]
         self.left_out = [table.test_set.title for table in tables if table in repeats]
         self.columns = [table.test_set.title.removeprefix(f"{name}:") for table in self.members]
         self.title = f"F1 across {name or 'datasets'}"
-        self.is_suite = any(table.suite for table in tables)
+        self.suite = next((table.suite for table in tables if table.suite), None)
+        self.incomplete: dict[str, int] = {}
+        """The systems that lack a dataset at every amount of train, with the number they have."""
+        self._no_mean: list[str] = []
+        names = sorted({name for table in self.members for name in table.points})
+        self.curves = sorted(filter(None, map(self._curve, names)), key=lambda c: -c[-1].f1)
+        """Each system's means, from its fewest sentences up. The best system is first."""
+        self.means = [curve[-1] for curve in self.curves]
 
-    def rows_of(self, system: str) -> list[RowOutline]:
-        return [table.rows[system] for table in self.members]
+    def _curve(self, name: str) -> list[Mean]:
+        curves = [table.points.get(name, ()) for table in self.members]
+        if not (points := list(_shared_points(curves))):
+            self.incomplete[name] = sum(map(bool, curves))
+            return []
+        if reason := why_no_mean(
+            name, dict(zip(self.members, points[-1], strict=True)), self.split
+        ):
+            self._no_mean.append(f"No mean: {reason}")
+            return []
+        return [Mean(name, rows) for rows in points]
 
-    @cached_property
-    def _reasons(self) -> dict[str, str | None]:
-        """For each name with a row in every table, why it has no mean, if it has none."""
-        complete = set.intersection(*(set(table.rows) for table in self.members))
-        return {
-            name: why_no_mean(name, {table: table.rows[name] for table in self.members})
-            for name in sorted(complete)
-        }
-
-    @cached_property
-    def means(self) -> dict[str, float]:
-        """The mean F1 of each system that may have one, from the best down."""
-        names = (name for name, reason in self._reasons.items() if not reason)
-        means = {name: fmean(row.spread.f1 for row in self.rows_of(name)) for name in names}
-        return dict(sorted(means.items(), key=lambda item: (-item[1], item[0])))
-
-    def cells(self, system: str) -> list[str]:
-        """A system's F1 on each dataset, its mean, and the mean's interval."""
+    def cells(self, system: str, mean: Mean | None) -> list[str]:
+        """A system's name, its F1 on each dataset, its mean, and the mean's interval."""
         found = (table.rows.get(system) for table in self.members)
         cells = [percent(row.spread.f1, 1) if row else MISSING for row in found]
-        if system not in self.means:
-            return [*cells, MISSING, MISSING]
-        bounds = mean_interval([row.spread for row in self.rows_of(system)])
-        return [*cells, percent(self.means[system]), interval(bounds)]
+        total = [percent(mean.f1), interval(mean.interval)] if mean else [MISSING, MISSING]
+        return [system, *cells, *total]
 
     @property
     def header(self) -> list[str]:
@@ -91,14 +142,9 @@ class Family:
 
     @property
     def notes(self) -> list[str]:
-        notes = [f"No mean: {reason}" for reason in self._reasons.values() if reason]
-        for name in self.means:
-            notes += doubts(name, [row.setup.system for row in self.rows_of(name)])
-        return notes + self.data_notes
-
-    @property
-    def data_notes(self) -> list[str]:
-        notes = []
+        notes = [*self._no_mean]
+        for mean in self.means:
+            notes += doubts(mean.system, [row.setup.system for row in mean.rows])
         if self.left_out:
             left_out = listed(self.left_out, "; ")
             notes.append(f"Each corpus counts once, which leaves out: {left_out}.")
@@ -109,16 +155,16 @@ class Family:
 
     def summary(self) -> Table | None:
         """All its systems, complete or not. None for a single corpus, and for a suite."""
-        if len(self.members) == 1 or self.is_suite:
+        if len(self.members) == 1 or self.suite:
             return None
-        names = {name for table in self.members for name in table.rows}
-        without_mean = sorted(names - self.means.keys())
-        rows = [[name, *self.cells(name)] for name in [*self.means, *without_mean]]
-        notes = ["Only complete rows have a mean."] if names - self._reasons.keys() else []
+        means = {mean.system: mean for mean in self.means}
+        without_mean = sorted({name for t in self.members for name in t.rows} - means.keys())
+        rows = [self.cells(name, means.get(name)) for name in [*means, *without_mean]]
+        notes = ["Only complete rows have a mean."] if self.incomplete else []
         return Table(self.title, self.header, rows, [*notes, *self.notes])
 
 
-def families(outlines: Sequence[Outline]) -> list[Family]:
+def families(outlines: Sequence[Outline], split: str = "test") -> list[Family]:
     """Each suite or family of several corpora, and then one of the other datasets."""
     sizes = Counter({o.test_set.dataset: family_of(o.test_set) for o in outlines}.values())
     large = {family for family, size in sizes.items() if size >= _SMALLEST_FAMILY} - {"own", "hf"}
@@ -127,12 +173,14 @@ def families(outlines: Sequence[Outline]) -> list[Family]:
     for outline in outlines:
         family = family_of(outline.test_set)
         tables[family if family in large else OTHERS].append(outline)
-    return [Family(name, tables[name]) for name in [*sorted(large), OTHERS] if name in tables]
+    return [
+        Family(name, tables[name], split) for name in [*sorted(large), OTHERS] if name in tables
+    ]
 
 
 def fullest(families: Sequence[Family]) -> Family | None:
     """The named family whose complete rows hold the most scores, if any has such rows."""
-    named = [f for f in families if f.name != OTHERS and not f.is_suite]
+    named = [f for f in families if f.name != OTHERS and not f.suite]
     named = [family for family in named if len(family.members) > 1 and family.means]
     return max(named, key=lambda family: len(family.means) * len(family.members), default=None)
 
@@ -147,18 +195,14 @@ def _published(family: Family) -> dict[tuple[str, str], list[float]]:
     return dict(sorted(complete, key=lambda item: -fmean(item[1])))
 
 
-def _times(family: Family, system: str) -> tuple[float | None, float]:
-    """The mean seconds of one run, if all are known, and those of its helpers."""
-    rows = family.rows_of(system)
-    own = [row.train_seconds for row in rows if row.train_seconds is not None]
-    return fmean(own) if len(own) == len(rows) else None, fmean(row.helper_seconds for row in rows)
-
-
 def full_table(family: Family) -> Table:
-    rows = [[name, *family.cells(name), seconds(*_times(family, name))] for name in family.means]
+    rows = [
+        [*family.cells(mean.system, mean), seconds(mean.train_seconds, mean.helper_seconds)]
+        for mean in family.means
+    ]
     rows = [["" if cell == MISSING else cell for cell in row] for row in rows]
     notes = [*family.notes, _USES_NOTE, _TIME_NOTE]
-    if bundled := [n for n in family.means if any(row.bundled for row in family.rows_of(n))]:
+    if bundled := [mean.system for mean in family.means if mean.bundled]:
         notes.append(f"Bundled baselines, timed on another machine: {'; '.join(bundled)}.")
     published = _published(family)
     for (system, _), f1 in published.items():
@@ -171,8 +215,7 @@ def full_table(family: Family) -> Table:
 
 def write_time_plot(files: OwnedFiles, name: str, family: Family) -> Path | None:
     """None if no complete row was timed."""
-    times = {system: _times(family, system) for system in family.means}
-    timed = [Timed(s, family.means[s], own, helpers) for s, (own, helpers) in times.items() if own]
+    timed = [mean for mean in family.means if mean.train_seconds]
     if not timed:
         return None
     title = f"{family.name}, {len(family.members)} datasets"
@@ -181,22 +224,13 @@ def write_time_plot(files: OwnedFiles, name: str, family: Family) -> Path | None
         title += f": the best {len(timed)} systems"
     published = [(system, fmean(f1)) for (system, _), f1 in _published(family).items()]
     styles = styles_of(files.root, [one.system for one in timed])
-    data = title, timed, styles, published
-    return write_figure(files, name, data, partial(draw_times, *data))
+    draw = partial(_draw_times, title, timed, styles, published)
+    return write_figure(files, name, repr(draw.args), draw)
 
 
-class Timed(NamedTuple):
-    """A system's point in the figure of F1 against training time."""
-
-    system: str
-    f1: float
-    seconds: float
-    helper_seconds: float
-
-
-def draw_times(
+def _draw_times(
     title: str,
-    systems: Sequence[Timed],
+    systems: Sequence[Mean],
     styles: Sequence[Style],
     published: Sequence[tuple[str, float]],
     figure: "Figure",
@@ -208,11 +242,10 @@ def draw_times(
     axes = figure.subplots()
     points = []
     for one, style in zip(systems, styles, strict=True):
-        f1, in_all = 100 * one.f1, one.seconds + one.helper_seconds
-        axes.plot(
-            [one.seconds, in_all], [f1, f1], color=style.colour, lw=1.2, marker="|", markevery=[1]
-        )
-        points += axes.plot(one.seconds, f1, markersize=8, ls="", **style.line)
+        f1, own = 100 * one.f1, one.train_seconds or 0
+        times = [own, own + one.helper_seconds]
+        axes.plot(times, [f1, f1], color=style.colour, lw=1.2, marker="|", markevery=[1])
+        points += axes.plot(own, f1, markersize=8, ls="", **style.line)
     for system, f1 in published:
         axes.axhline(100 * f1, color="0.45", lw=0.8, ls="--", zorder=0)
         name, place = f"{wrapped(system, 60)} (published)", axes.get_yaxis_transform()

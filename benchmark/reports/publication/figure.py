@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from benchmark.reports.pages.curves import Axis, forecast_points, mean_points, measured_points
 from benchmark.reports.render.figures import Curve, legend, wrapped
 from benchmark.reports.render.styles import Style
-from benchmark.reports.rows.curves import Axis, forecast_points, mean_points, measured_points
-from benchmark.reports.rows.lineups import Lineup, short_titles
-from benchmark.reports.rows.suites import Group
+from benchmark.reports.rows.lineups import Group, Lineup, short_titles
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

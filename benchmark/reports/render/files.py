@@ -4,13 +4,9 @@ import hashlib
 import re
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from benchmark.corpus.text.marks import strip_marks
 from benchmark.corpus.types import digest
-
-if TYPE_CHECKING:
-    pass
 
 
 def slug(title: str) -> str:

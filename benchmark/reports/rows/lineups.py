@@ -1,16 +1,16 @@
-"""The rows that a user sets side by side, and what a reader must know of them."""
+"""Rows side by side: their datasets' groups by script, and what a reader must know of them."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any, NamedTuple, TypeVar
 
 from benchmark.evaluation.scores import FEWEST_SENTENCES
-from benchmark.reports.render.tables import FEW, listed, percent
+from benchmark.reports.render.tables import FEW, listed, percent, script_name
 from benchmark.reports.rows.board import Row, Section
 from benchmark.reports.rows.means import doubts, family_of
-from benchmark.reports.rows.suites import MOST_SIDE_BY_SIDE, Group, part_notes, script_groups
 
 WHOLE_TRAIN = math.inf
 """The size of the whole train split, which differs between datasets."""
@@ -21,6 +21,10 @@ TOO_FEW_NOTE = (
 )
 
 _MOST_DIFFERING_USES = 3
+_MOST_SIDE_BY_SIDE = 10
+"""More datasets of a suite than these are shown by script."""
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,58 @@ def title_of(lineups: Sequence[Lineup]) -> str:
     return " ".join(filter(None, [str(len(lineups)), common_family(lineups), "datasets"]))
 
 
+class Group(NamedTuple):
+    """Datasets that share a mean."""
+
+    code: str
+    """ISO 15924, or such as `non-Latn`."""
+    name: str
+    members: Sequence[int]
+    """Their places among all the datasets."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({len(self.members)})"
+
+    def among(self, by_dataset: Sequence[_Item]) -> list[_Item]:
+        return [by_dataset[index] for index in self.members]
+
+
+def script_groups(scripts: Sequence[str | None]) -> list[Group]:
+    """Each script, the commonest first. If that has half, all the others together follow it."""
+    if not any(scripts):
+        return []
+    places = defaultdict(list)
+    for index, script in enumerate(scripts):
+        places[script or "Zzzz"].append(index)  # The code of an unknown script.
+    groups = [Group(code, script_name(code), members) for code, members in places.items()]
+    first, *others = sorted(groups, key=lambda group: (-len(group.members), group.name))
+    if len(others) < 2 or len(first.members) < len(scripts) / 2:
+        return [first, *others]
+    rest = [index for group in others for index in group.members]
+    return [first, Group(f"non-{first.code}", f"Not {first.name}", rest), *others]
+
+
+def main_groups(groups: Sequence[Group], datasets: int) -> list[Group]:
+    """All the datasets, and then the commonest script and the rest, if those two are all."""
+    whole, halves = Group("all", "All", range(datasets)), groups[:2]
+    is_halved = len(halves) == 2 and sum(len(group.members) for group in halves) == datasets
+    return [whole, *halves] if is_halved else [whole]
+
+
+def part_notes(suites: Sequence[Mapping[str, Any] | None]) -> list[str]:
+    """A note if several datasets, of which each one's suite is given, are only a part of one."""
+    names = {suite and suite["name"] for suite in suites}
+    if len(suites) < 2 or len(names) > 1 or not (suite := suites[0]):
+        return []
+    if len(suites) >= suite["datasets"]:
+        return []
+    return [
+        f"This is a part of {suite['name']}, {len(suites)} of its {suite['datasets']} datasets, "
+        "so a mean is not the suite's."
+    ]
+
+
 def groups_of(lineups: Sequence[Lineup]) -> list[Group]:
     return script_groups([lineup.section.about.get("script") for lineup in lineups])
 
@@ -74,7 +130,7 @@ def groups_of(lineups: Sequence[Lineup]) -> list[Group]:
 def is_summed_up(lineups: Sequence[Lineup]) -> bool:
     """Whether these are too many datasets of a suite to show each."""
     is_suite = common_family(lineups) and all(lineup.section.suite for lineup in lineups)
-    return bool(is_suite) and len(lineups) > MOST_SIDE_BY_SIDE
+    return bool(is_suite) and len(lineups) > _MOST_SIDE_BY_SIDE
 
 
 def too_few(lineups: Sequence[Lineup]) -> list[str]:
@@ -183,7 +239,7 @@ def _uses_phrases(titles: Sequence[str], by_dataset: Sequence[Sequence[str]]) ->
         for use in uses:
             places[use].append(title)
     everywhere = [use for use, where in places.items() if len(where) >= len(titles)]
-    if len(places) - len(everywhere) > _MOST_DIFFERING_USES and len(titles) > MOST_SIDE_BY_SIDE:
+    if len(places) - len(everywhere) > _MOST_DIFFERING_USES and len(titles) > _MOST_SIDE_BY_SIDE:
         title, uses = max(zip(titles, by_dataset, strict=True), key=lambda pair: len(pair[1]))
         own = "; ".join(use for use in uses if use not in everywhere)
         return [*everywhere, f"{own} (on {title}; the board has each dataset's)"]
