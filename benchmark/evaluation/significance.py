@@ -25,6 +25,7 @@ DEFAULT_RESAMPLES = 2000
 
 _CELLS_AT_ONCE = 1 << 15
 _MOST_CELLS_KEPT = 1 << 21
+_MANY_SETS, _MOST_SETS = 10, 0.75
 _ROUNDING_NOISE = 1e-24
 
 Variance = tuple[float, int]
@@ -69,7 +70,9 @@ class Spread:
 
     by_seed: Sequence[float]
     over_sentences: Variance | None
-    """Of its mean over seeds. None if too few sentences hold an entity."""
+    """Of its mean over seeds. None if there is only one sentence."""
+    enough_sentences: bool = True
+    """Whether enough of them hold an entity for an interval of its own."""
 
     @property
     def f1(self) -> float:
@@ -87,11 +90,11 @@ class Resampled:
 
     @property
     def spread(self) -> Spread:
-        return Spread(self.by_seed, self.variance_of(self.by_resample))
+        return Spread(self.by_seed, self.variance_of(self.by_resample), self.enough_sentences)
 
     def variance_of(self, by_resample: "NDArray[np.float64]") -> Variance | None:
         """Of any figure that was taken on the same resamples."""
-        if not self.enough_sentences:
+        if self.sentences < 2:
             return None
         return float(by_resample.var()) * self.sentences / (self.sentences - 1), self.sentences - 1
 
@@ -101,6 +104,8 @@ class Resampled:
 
 def mean_interval(spreads: Sequence[Spread]) -> tuple[float, float] | None:
     """The interval of one system's mean F1 over one or more test sets."""
+    if not _are_enough(spreads):
+        return None
     by_seed = [spread.by_seed for spread in spreads]
     variances = _variances([spread.over_sentences for spread in spreads], [by_seed])
     bounds = Estimate(fmean(spread.f1 for spread in spreads), variances).interval
@@ -113,7 +118,13 @@ def mean_difference(first: Sequence[Resampled], second: Sequence[Resampled]) -> 
     over_sentences = [a.variance_of(a.by_resample - b.by_resample) for a, b in pairs]
     by_seed = [[found.by_seed for found in system] for system in (first, second)]
     value = fmean(fmean(a.by_seed) - fmean(b.by_seed) for a, b in pairs)
-    return Estimate(value, _variances(over_sentences, by_seed))
+    return Estimate(value, _variances(over_sentences, by_seed) if _are_enough(first) else [])
+
+
+def _are_enough(sets: Sequence[Spread | Resampled]) -> bool:
+    """Whether a mean has an interval. A few small sets among many hardly touch its variance."""
+    large = sum(one.enough_sentences for one in sets)
+    return large == len(sets) or large >= max(_MANY_SETS, _MOST_SETS * len(sets))
 
 
 def _variances(

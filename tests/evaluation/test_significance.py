@@ -153,3 +153,11 @@ if __name__ == "__main__":
     ]:
         rejected, covered = over_ten_datasets(trials, seed_sd, gap, one_fit)
         print(f"{trials=} {seed_sd=} {gap=} {one_fit=}: {rejected=:.3f} {covered=:.3f}", flush=True)
+
+
+@pytest.mark.parametrize(
+    ("large", "small", "has_one"), [(9, 1, False), (12, 4, True), (12, 5, False)]
+)
+def test_a_few_small_sets_among_many_leave_a_mean_its_interval(large, small, has_one):
+    spreads = [Spread([0.5], (0.01, 99), index < large) for index in range(large + small)]
+    assert (mean_interval(spreads) is not None) == has_one

@@ -10,8 +10,9 @@ from benchmark.reports.pages.rankings import dev_notes
 from benchmark.reports.pages.summaries import Family, Mean
 from benchmark.reports.render.figures import Curve, Point
 from benchmark.reports.render.files import file_stem
-from benchmark.reports.render.tables import Strong, Table, interval, percent
+from benchmark.reports.render.tables import Strong, Table, interval, listed, percent
 from benchmark.reports.rows.lineups import (
+    TOO_FEW_NOTE,
     Group,
     main_groups,
     notes_of_uses,
@@ -59,6 +60,10 @@ class Suite:
                 yield f"No mean: {name} has no amount of train on every dataset."
         if family.split == "dev":
             yield from dev_notes(mean.rows[0].setup for mean in family.means)
+        if family.means:
+            pairs = zip(family.columns, family.means[0].rows, strict=True)
+            if few := [title for title, row in pairs if not row.spread.enough_sentences]:
+                yield f"{listed(few)}, each alone: {TOO_FEW_NOTE}"
         if bundled := [mean.system for mean in family.means if mean.bundled]:
             yield f"Bundled baselines: {'; '.join(bundled)}."
         yield from family.notes
@@ -102,7 +107,7 @@ class Suite:
         rows = [
             [
                 mean.system,
-                Strong(percent(mean.f1)),
+                Strong(percent(mean.f1)) if mean is self.family.means[0] else percent(mean.f1),
                 interval(mean.interval),
                 *(percent(mean.within(group).f1, 1) for group in self.halves),
                 str(mean.sentences),

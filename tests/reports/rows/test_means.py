@@ -123,8 +123,9 @@ def test_a_zero_shot_matrix_does_not_mix_old_code_with_new():
 
 def test_two_revisions_of_an_encoder_are_not_averaged(here, monkeypatch):
     pytest.importorskip("transformers")
-    from benchmark.annotators import encoder
     from tiny_encoders import tiny_encoder
+
+    from benchmark.annotators import encoder
 
     (here / "tiny").mkdir()
     options = {"encoder": tiny_encoder(here / "tiny", made_up(50)), "seeds": 1, "device": "cpu"}
