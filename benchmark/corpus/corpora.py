@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmark.corpus import limits
-from benchmark.corpus.detection.gold import gold_schema
+from benchmark.corpus.detection.survey import gold_schema
 from benchmark.corpus.formats.hub import HUB_PREFIX, hub_splits, is_saved_dataset, load_hub
 from benchmark.corpus.opening import OpenFile, format_of, open_file
 from benchmark.corpus.reading.archives import name_of
@@ -89,7 +89,7 @@ def read_pos(path: Path) -> tuple[Sentence, ...]:
     """Read a file of `token POS` rows."""
     file = open_file(path, DEFAULTS, "gold")
     fields = file.survey.schema.fields
-    return file.read(Schema(fields, fields[0], pos=fields[-1])).layers[0]
+    return file.read(Schema(fields, fields[0], pos=fields[-1])).layers[0].sentences
 
 
 @gc_paused()
@@ -112,7 +112,7 @@ def _assemble(
         if schema.telltale:
             message = f"column {schema.telltale.label} gives the entities away, so it is not POS"
             notes.append(Note("telltale", file.name, message))
-        splits[split], names[split] = built.layers[0], file.name
+        splits[split], names[split] = built.layers[0].sentences, file.name
         chosen.setdefault(_as_options(schema, grouped=bool(built.parsed.groups)), file.name)
         notes += built.notes
         if built.parsed.cut_by == "character":

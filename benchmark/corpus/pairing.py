@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmark.corpus.detection.gold import gold_schema
+from benchmark.corpus.detection.survey import gold_schema
 from benchmark.corpus.formats import label_studio, prodigy
 from benchmark.corpus.opening import IsFolder, OpenFile, read_contents
 from benchmark.corpus.reading.entries import FileEntries, FileEntry

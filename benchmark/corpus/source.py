@@ -10,8 +10,8 @@ from typing import Any
 from benchmark.corpus.corpora import read_corpus, read_loaded
 from benchmark.corpus.dataset import Dataset
 from benchmark.corpus.excerpts import Excerpt, NamedTogether
-from benchmark.corpus.reading.objects import check_sentences, check_values
 from benchmark.corpus.reading.schema import DEFAULTS, ReadOptions
+from benchmark.corpus.reading.sentences import check_fields, check_sentences
 from benchmark.corpus.text.recutting import split_characters
 from benchmark.corpus.text.tokens import nfc
 from benchmark.corpus.type_names import map_types, respelling_notes, respellings
@@ -134,7 +134,7 @@ def _as_in_memory(corpus: Corpus) -> InMemory:
         raise BenchError("The splits of a Corpus must hold benchmark.Sentence objects.")
     for split, sentences in splits.items():
         for index, sentence in enumerate(sentences):
-            check_values(sentence, f"{split}[{index}]")  # Or it could not be hashed.
+            check_fields(sentence, f"{split}[{index}]")  # Or it could not be hashed.
     # The user may have changed it since it was read from its files.
     corpus = replace(corpus, splits=splits, files={})
     name = InMemory(f"corpus-{corpus.hash[:8]}")

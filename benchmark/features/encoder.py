@@ -148,7 +148,7 @@ def layer_values(sentences: Sequence[Sentence], layer: str) -> Iterator[str]:
     )
 
 
-class _Text:
+class _SpacedSentences:
     """Sentences end to end. A gap between them lets an offset be a plain shift."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
@@ -207,7 +207,7 @@ class FeatureEncoder:
         distinct, words = numbering(layer_values(sentences, WORD))
         of_words = self._number_words(list(distinct), fit)
         by_word = dict(zip(single_parts(self.word_vocabularies()), of_words.of_parts, strict=True))
-        in_context, text, by_place = self.context_templates(), _Text(sentences), {}
+        in_context, text, by_place = self.context_templates(), _SpacedSentences(sentences), {}
         for part in {part for template in in_context for part, _ in template}:
             by_place[part] = text.spread(
                 by_word[part][words] if part in by_word else self._of_layer(sentences, part, fit)
@@ -248,7 +248,7 @@ class FeatureEncoder:
         return numbers
 
     def _in_context(
-        self, index: int, text: _Text, by_place: dict[str, NDArray[np.int32]], fit: bool
+        self, index: int, text: _SpacedSentences, by_place: dict[str, NDArray[np.int32]], fit: bool
     ) -> NDArray[np.integer]:
         """Each token's value of a template, numbered from 1."""
         template = self.templates[index]

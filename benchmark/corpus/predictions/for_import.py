@@ -13,8 +13,7 @@ from benchmark.corpus.reading.columns import each, shortened
 from benchmark.corpus.reading.entries import FileEntries
 from benchmark.corpus.reading.files import quoted
 from benchmark.corpus.reading.mentions import name_types
-from benchmark.corpus.reading.offset_counting import better_counting, find_counting
-from benchmark.corpus.reading.offsets import MarkedText
+from benchmark.corpus.reading.offsets import MarkedText, better_counting, find_counting
 from benchmark.corpus.reading.records import UNKNOWN_TOKEN, mentions_of
 from benchmark.corpus.reading.schema import DEFAULTS, ReadOptions, Schema, option
 from benchmark.corpus.reading.sentences import CheckedFile, gc_paused
@@ -88,7 +87,7 @@ def _align_tags(
     built: CheckedFile, gold: Sequence[Sentence], ids: Sequence[str], unit: Unit
 ) -> Aligned:
     parsed = built.parsed
-    has_text = parsed.tokens.distinct() != {UNKNOWN_TOKEN}
+    has_text = parsed.tokens.distinct != {UNKNOWN_TOKEN}
     places = [Place(parsed.name, line) for line in parsed.lines]
     order = _order(parsed.ids or [None] * len(places), places, ids, has_text=has_text)
     predicted = [built.layers[0][index] for index in order]

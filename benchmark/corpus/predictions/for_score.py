@@ -9,18 +9,18 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from benchmark.corpus.detection.gold import gold_schema
+from benchmark.corpus.detection.survey import gold_schema
 from benchmark.corpus.opening import open_file
 from benchmark.corpus.predictions.choice import pair_schema, read_prediction
 from benchmark.corpus.predictions.lineup import Aligned, OtherText, line_up
-from benchmark.corpus.reading.columns import Distinct, TokenColumn
+from benchmark.corpus.reading.columns import TokenColumn
 from benchmark.corpus.reading.files import quoted
-from benchmark.corpus.reading.objects import check_sentences
 from benchmark.corpus.reading.records import UNKNOWN_TOKEN
 from benchmark.corpus.reading.roles import of_gold
 from benchmark.corpus.reading.schema import ReadOptions
 from benchmark.corpus.reading.sentences import (
     CheckedFile,
+    check_sentences,
     gc_paused,
     have_same_tokens,
     refuse_lone_tokens,
@@ -61,7 +61,7 @@ def read_sides(
 
     Each is a `Path` or what `_side_in_memory` takes. Without predictions, gold's file has both.
     """
-    options = replace(options, group=None)
+    options, type_map = replace(options, group=None), type_map or {}
     if predictions is None:
         if not isinstance(gold, Path):
             raise BenchError("Give the predictions too. Only a file can hold both.")
@@ -70,7 +70,7 @@ def read_sides(
     if isinstance(gold, Path):
         ours = _read_gold(gold, replace(options, columns=gold_columns))
     else:
-        ours = _side_in_memory(gold, "gold", options.labels, type_map or {})
+        ours = _side_in_memory(gold, "gold", options.labels, type_map)
 
     def pair(theirs: Side) -> Aligned:
         aligned = _lined_up(ours, theirs, options.unit, accept_other_text)
@@ -78,9 +78,8 @@ def read_sides(
 
     try:
         if not isinstance(predictions, Path):
-            return pair(
-                _side_in_memory(predictions, "predictions", options.labels, type_map or {}, ours)
-            ), ""
+            given = _side_in_memory(predictions, "predictions", options.labels, type_map, ours)
+            return pair(given), ""
         file = open_file(predictions, options, "predicted")
         return read_prediction(
             file.survey, lambda schema: pair(_side(file.read(schema, ours.is_iob1))), gold_columns
@@ -117,13 +116,13 @@ def _read_both(path: Path, options: ReadOptions) -> tuple[Aligned, str]:
     schema = pair_schema(file.survey)
     both, (tag, pred) = file.read(schema), schema.layers
     _check_breaks(both)
-    aligned = Aligned(both.lazy_layers[0], both.lazy_layers[1], both.notes)
+    aligned = Aligned(both.layers[0], both.layers[1], both.notes)
     return aligned, f"tag={tag.label},pred={pred.label}"
 
 
 def _side(built: CheckedFile) -> Side:
     parsed = built.parsed
-    return Side(parsed.name, built.lazy_layers[0], built.notes, built.is_iob1, bool(parsed.cut_by))
+    return Side(parsed.name, built.layers[0], built.notes, built.is_iob1, bool(parsed.cut_by))
 
 
 def _lined_up(ours: Side, theirs: Side, unit: Unit | None, accept_other_text: bool) -> Aligned:
@@ -142,7 +141,7 @@ def _lined_up(ours: Side, theirs: Side, unit: Unit | None, accept_other_text: bo
 
 def _check_breaks(gold: CheckedFile) -> None:
     """Too many sentence breaks change a score only if they may have cut an entity."""
-    if gold.is_iob1 or any(span.repaired for found in gold.lazy_layers[0].spans for span in found):
+    if gold.is_iob1 or any(span.repaired for found in gold.layers[0].spans for span in found):
         refuse_lone_tokens(gold)
 
 
@@ -225,9 +224,7 @@ def _of_tags(rows: list[list[Any]], name: str, labels: str | None, *, allow_iob1
             at = next(at for at, tag in enumerate(tags) if type(tag) in wrong)
             raise BenchError(f"{place(at)}: {quoted(tags[at])} is not a tag. {_EXPECTED}")
         tags = list(map(str, tags))
-    found: Distinct[str] = Distinct()
-    found.add(tags)
-    column = TokenColumn(list(found.index), found.order, place)
+    column = TokenColumn.of(tags, place)
     spans, scheme, notes = decode_column(
         column, list(pairwise(starts)), labels, allow_iob1=allow_iob1
     )

@@ -22,7 +22,7 @@ _unpacked_now: dict[Path, Path] = {}
 """The archive that each scratch folder stands for."""
 
 
-class _Member(NamedTuple):
+class _ArchiveEntry(NamedTuple):
     name: str
     open: Callable[[], IO[bytes] | None] | None
     """None for what is no plain file, such as a link."""
@@ -129,7 +129,7 @@ def _check_size(name: str, members: int, size: int) -> None:
         raise limits.passed(name, "it", limits.ARCHIVE_MEMBERS, "files", _ADVICE)
 
 
-def _zip_members(archive: Path, name: str) -> Iterator[_Member]:
+def _zip_members(archive: Path, name: str) -> Iterator[_ArchiveEntry]:
     import stat
     import zipfile
 
@@ -143,7 +143,7 @@ def _zip_members(archive: Path, name: str) -> Iterator[_Member]:
             if not entry.filename.endswith(("/", "\\")):
                 is_link = stat.S_ISLNK(entry.external_attr >> 16)
                 read = None if is_link else partial(opened.open, entry)
-                yield _Member(entry.filename, read)
+                yield _ArchiveEntry(entry.filename, read)
 
 
 class _Metered(BufferedIOBase):
@@ -164,7 +164,7 @@ class _Metered(BufferedIOBase):
         return self._stream.tell()
 
 
-def _tar_members(archive: Path, name: str) -> Iterator[_Member]:
+def _tar_members(archive: Path, name: str) -> Iterator[_ArchiveEntry]:
     import gzip
     import tarfile
 
@@ -178,7 +178,7 @@ def _tar_members(archive: Path, name: str) -> Iterator[_Member]:
                 _check_size(name, count, size)
                 if not entry.isdir():
                     read = partial(opened.extractfile, entry) if entry.isfile() else None
-                    yield _Member(entry.name, read)
+                    yield _ArchiveEntry(entry.name, read)
         # tarfile takes a damaged header for the end. After the true end come only zeros, and
         # then gzip's checksum.
         while rest := metered.read(1 << 20):

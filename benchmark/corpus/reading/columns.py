@@ -47,11 +47,14 @@ class TokenColumn:
     order: Sequence[int]
     place: Callable[[int], Place]
 
-    def distinct(self) -> set[str]:
-        return self._distinct
+    @classmethod
+    def of(cls, values: Iterable[str], place: Callable[[int], Place]) -> "TokenColumn":
+        found: Distinct[str] = Distinct()
+        found.add(values)
+        return cls(list(found.index), found.order, place)
 
     @cached_property
-    def _distinct(self) -> set[str]:
+    def distinct(self) -> set[str]:
         found = set(self.values)
         found.discard(None)
         return cast(set[str], found)
@@ -65,9 +68,8 @@ class TokenColumn:
 
     def changed(self, changes: Mapping[int, str]) -> "TokenColumn":
         """With other values at these positions."""
-        found: Distinct[str] = Distinct()
-        found.add(changes.get(position, value) for position, value in enumerate(self.expand()))
-        return TokenColumn(list(found.index), found.order, self.place)
+        values = (changes.get(position, value) for position, value in enumerate(self.expand()))
+        return TokenColumn.of(values, self.place)
 
     def expand(self) -> tuple[str, ...]:
         return cast(tuple[str, ...], picked(self.values, self.order))

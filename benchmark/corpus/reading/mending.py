@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from benchmark.corpus.reading.columns import ParsedFile
 from benchmark.corpus.types import Note
 
-Row = tuple[str, str]
+TaggedToken = tuple[str, str]
 """A token and its tag, as the file spells them."""
+Row = TaggedToken  # FORWARD
 
 
 @dataclass(frozen=True)
 class Mend:
     rule: str
     """What it does, as `bench check` says it."""
-    apply: Callable[[list[Row]], list[Row]]
+    apply: Callable[[list[TaggedToken]], list[TaggedToken]]
     """From the rows of one sentence to as many mended ones."""
 
 
@@ -30,7 +31,7 @@ def mended(parsed: ParsedFile, mends: Sequence[Mend]) -> ParsedFile:
     (tags,) = parsed.layers
     rows = list(zip(parsed.tokens.expand(), tags.expand(), strict=True))
     notes = list(parsed.notes)
-    changes: dict[int, Row] = {}
+    changes: dict[int, TaggedToken] = {}
     for mend in mends:
         changed = []
         for start, end in parsed.bounds:

@@ -17,8 +17,13 @@ from benchmark.corpus.reading.columns import (
 from benchmark.corpus.reading.entries import FileEntries, FileEntry
 from benchmark.corpus.reading.files import quoted
 from benchmark.corpus.reading.mentions import Mention, name_types, parse_mentions
-from benchmark.corpus.reading.offset_counting import find_counting
-from benchmark.corpus.reading.offsets import MarkedText, OffsetRule, cut_and_tag, tag_tokens
+from benchmark.corpus.reading.offsets import (
+    MarkedText,
+    OffsetRule,
+    cut_and_tag,
+    find_counting,
+    tag_tokens,
+)
 from benchmark.corpus.reading.roles import names_for
 from benchmark.corpus.reading.schema import Counting, Field, ReadOptions, Schema, option
 from benchmark.corpus.reading.tags import split_tags, standard_tag

@@ -1,8 +1,11 @@
-"""Parsed columns to checked sentences, with notes on what was odd but kept."""
+"""Checked sentences: from parsed columns, with notes on what was odd but kept, or from Python.
+
+Those that were made in Python are held to what the readers ask of files.
+"""
 
 import gc
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -11,7 +14,9 @@ from typing import Any
 
 from benchmark.corpus import limits
 from benchmark.corpus.reading.columns import ParsedFile, TokenColumn, notes_at
-from benchmark.corpus.reading.tags import PLACEHOLDERS, decode_column
+from benchmark.corpus.reading.files import quoted
+from benchmark.corpus.reading.tags import PLACEHOLDERS, decode_column, type_problem
+from benchmark.corpus.schemes import OUTSIDE
 from benchmark.corpus.text.tokens import nfc
 from benchmark.corpus.types import Note, Place, Sentence, Span
 from benchmark.problems import BenchError
@@ -77,14 +82,10 @@ def _place(in_file: Callable[[int], Place], start: int, token: int) -> Place:
 class CheckedFile:
     """The sentences of a file, once for each layer of tags."""
 
-    lazy_layers: list[LazySentences]
+    layers: list[LazySentences]
     is_iob1: bool
     notes: list[Note]
     parsed: ParsedFile
-
-    @property
-    def layers(self) -> list[tuple[Sentence, ...]]:
-        return [layer.sentences for layer in self.lazy_layers]
 
 
 @contextmanager
@@ -110,7 +111,7 @@ def build(
         raise BenchError(f"{parsed.name} holds no sentences.")
     tokens, notes = _clean_tokens(parsed.tokens, token_map)
     pos = None
-    if parsed.pos and (found := parsed.pos.distinct()) - PLACEHOLDERS:
+    if parsed.pos and (found := parsed.pos.distinct) - PLACEHOLDERS:
         _refuse_surrogates(parsed.pos, "".join(found))
         pos = parsed.pos.translate({x: nfc(x.strip()) or "_" for x in found})
     cleaned = replace(parsed, tokens=tokens, pos=pos)
@@ -144,7 +145,7 @@ def _refuse_surrogates(column: TokenColumn, joined: str) -> None:
     try:
         joined.encode()
     except UnicodeEncodeError:
-        wrong = set(filter(_SURROGATE.search, column.distinct()))
+        wrong = set(filter(_SURROGATE.search, column.distinct))
         column.refuse(wrong, "{} holds half of a surrogate pair.")
 
 
@@ -169,5 +170,58 @@ def _clean_tokens(
         empty = list(column.positions({""}))
         notes += notes_at("empty-token", empty, column.place, "an empty token, which is kept")
     if token_map:
-        clean = {token: nfc(token_map(clean.get(token, token))) for token in column.distinct()}
+        clean = {token: nfc(token_map(clean.get(token, token))) for token in column.distinct}
     return column.translate(clean), notes
+
+
+def check_sentences(sentences: Sequence[Sentence], name: str, type_map: Mapping[str, str]) -> None:
+    """Refuse the first broken sentence, as `name[index]`. Types count as `type_map` has them."""
+    types: set[str] = set()
+    for index, sentence in enumerate(sentences):
+        place = f"{name}[{index}]"
+        check_fields(sentence, place)
+        if len(sentence) > limits.SENTENCE_TOKENS:
+            raise limits.passed(place, "this sentence", limits.SENTENCE_TOKENS, "tokens")
+        if max(map(len, sentence.tokens), default=0) > limits.TOKEN_CHARACTERS:
+            raise limits.passed(place, "a token", limits.TOKEN_CHARACTERS, "characters")
+        for kind in sorted({span.type for span in sentence.spans} - types):
+            _check_type(kind, place, type_map)
+            types.add(kind)
+    if len(types) > limits.ENTITY_TYPES:
+        raise limits.passed(name, "it", limits.ENTITY_TYPES, "entity types")
+
+
+def check_fields(sentence: Sentence, place: str) -> None:
+    """Refuse fields that are not of their declared types, or lack a value for each token."""
+    if problem := next(_problems(sentence), None):
+        raise BenchError(f"{place}: {problem}.")
+
+
+def _problems(sentence: Sentence) -> Iterator[str]:
+    if isinstance(sentence.tokens, str) and " " in sentence.tokens:
+        yield "the tokens are one string. Give a tuple of them"
+    hints = {f"hints '{name}'": values for name, values in sentence.hints.items()}
+    for what, values in {"tokens": sentence.tokens, "POS tags": sentence.pos, **hints}.items():
+        if values is None:
+            continue
+        try:
+            "".join(values).encode()
+        except (TypeError, UnicodeEncodeError):
+            yield f"the {what} must be strings of whole characters, not {quoted(values)}"
+        if len(values) != len(sentence):
+            yield f"{len(sentence)} tokens have {len(values)} {what}"
+    for span in sentence.spans:
+        if not isinstance(span.type, str):
+            yield f"{span} needs a string as its type"
+
+
+def _check_type(kind: str, place: str, type_map: Mapping[str, str]) -> None:
+    if kind in type_map:
+        return
+    if kind.strip() in (OUTSIDE, ""):
+        raise BenchError(
+            f"{place}: a span has the type {quoted(kind)}, which means no entity. "
+            "Give spans for entities only."
+        )
+    if problem := type_problem(kind):
+        raise BenchError(f"{place}: the type {quoted(kind)} {problem}.")

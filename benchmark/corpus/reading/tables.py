@@ -54,7 +54,7 @@ def read_token_rows(cells: Cells, schema: Schema) -> ParsedFile:
         if end - start > limits.SENTENCE_TOKENS:
             raise limits.long_sentence(tokens.place(start))
     if cells.separator == "table":
-        swallowed = {token for token in tokens.distinct() if "\n" in token and token.strip()}
+        swallowed = {token for token in tokens.distinct if "\n" in token and token.strip()}
         advice = 'In CSV, a token that is a quotation mark is """".'
         tokens.refuse(swallowed, f"the token {{}} runs over several lines. {advice}")
     return ParsedFile(
@@ -99,7 +99,7 @@ def _sentence_bounds(cells: Cells, shape: bytes, schema: Schema) -> _Bounds:
     for column, sign in schema.breaks.items():
         numbers = cells.column(column.index)
         # An input method for Chinese or Yi may have typed a number in full-width digits.
-        wide = filterfalse(str.isascii, numbers.distinct())
+        wide = filterfalse(str.isascii, numbers.distinct)
         values = numbers.translate({text: normalize("NFKC", text) for text in wide}).expand()
         cut = _restarts if sign == "restart" else partial(_changes, numbers)
         bounds = [piece for bound in bounds for piece in pairwise([*cut(values, *bound), bound[1]])]
@@ -257,7 +257,7 @@ def _tag_column(cells: Cells, index: int, width: int) -> TokenColumn:
     column = cells.column(index)
     of_ranges = [found.row[index] for found in cells.ranges]
     is_misc = width == CONLLU_WIDTH == index + 1
-    if is_misc and (tags := _tags_in_misc({*column.distinct(), *of_ranges}, cells.name)):
+    if is_misc and (tags := _tags_in_misc({*column.distinct, *of_ranges}, cells.name)):
         column, of_ranges = column.translate(tags), [tags[cell] for cell in of_ranges]
     changes: dict[int, str] = {}
     for (words, _), cell in zip(cells.ranges, of_ranges, strict=True):

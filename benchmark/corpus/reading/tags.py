@@ -105,7 +105,7 @@ def decode_column(
             start + span.start for (start, _), found in pairs for span in found if span.repaired
         ]
 
-    scheme: Scheme = "IOB1" if bare else guess_scheme(column.distinct())
+    scheme: Scheme = "IOB1" if bare else guess_scheme(column.distinct)
     spans = read(scheme)
     repaired = illegal(spans)
     if repaired and (fitting := _fitting_scheme(tags, bounds, spans, allow_iob1)) != scheme:
@@ -140,7 +140,7 @@ def _standardise(
 ) -> tuple[TokenColumn, bool, list[Note]]:
     """The column in prefixed tags, whether it held bare types, and notes."""
     column = _name_integers(column, labels)
-    values = column.distinct()
+    values = column.distinct
     tags = {value: tag for value in values if (tag := standard_tag(value))}
     notes: list[Note] = []
     written = values & _STAND_INS_FOR_O
@@ -170,7 +170,7 @@ def _standardise(
 
 
 def _name_integers(column: TokenColumn, labels: str | None) -> TokenColumn:
-    values = column.distinct()
+    values = column.distinct
     filled = values - PLACEHOLDERS
     if not filled or not all(map(INTEGER_TAG.fullmatch, filled)):
         return column
@@ -235,7 +235,7 @@ def _continued(
 
 def _in_one_spelling(column: TokenColumn, notes: list[Note]) -> TokenColumn:
     """`B-PER I-per` is one entity. Whole entities get their usual spelling later."""
-    types = {tag[2:] for tag in column.distinct()}
+    types = {tag[2:] for tag in column.distinct}
     if len(set(map(plain_type, types))) == len(types):
         return column
     changed: dict[int, str] = {}

@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.experiments.execution.job import RequestCounter as RequestCounter

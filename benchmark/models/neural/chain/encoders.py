@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.models.neural.chain.network import DILATIONS as DILATIONS
