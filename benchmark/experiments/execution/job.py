@@ -122,7 +122,8 @@ def _run(job: Job, report: Callable[[float], None], scratch: Path) -> JobResult:
         _seed_libraries(job)
     cache = TimedCache(job.cache_key)
     progress = _JobProgress(report, sum(len(split) for one in job.to_tag for split in one.values()))
-    context = replace(job.context, progress=progress, cached=cache, usage=Counter())
+    # Folds may run as threads, and must not write into each other's details.
+    context = replace(job.context, progress=progress, cached=cache, details={}, usage=Counter())
     build = partial(job.code.build, {**job.settings, **paths})
     model, seconds = fitted_model(build, job.self_trains, job.train, job.dev, context)
     seconds -= cache.seconds_waited
