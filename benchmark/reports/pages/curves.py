@@ -252,6 +252,7 @@ def write_panels(
         (row,) = figure.subplots(1, len(panels), sharey=True, squeeze=False)
         for axes, (heading, curves) in zip(row, panels.items(), strict=True):
             lines = [curve.draw(axes, style) for curve, style in zip(curves, styles, strict=True)]
+            axes.update_datalim([(0, 0)], updatey=False)  # A lone point needs a scale too.
             axes.set(title=heading, xlabel=axis_titles[0])
             axes.grid(alpha=0.25)
         for axes, scores in zip(row, stars, strict=False):

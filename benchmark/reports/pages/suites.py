@@ -161,7 +161,7 @@ class Suite:
         return [self.headline(), *self._details(), *curves]
 
     def write_figure(self, files: OwnedFiles, folder: str, kind: str) -> Iterator[Path]:
-        """There is none until there are two amounts of train, since drawing takes a second."""
+        """There is none if no system has a mean."""
 
         def point(mean: Mean) -> Point:
             return Point(mean.sentences, mean.f1, *mean.interval or (mean.f1, mean.f1))
@@ -171,7 +171,7 @@ class Suite:
                 Curve(c[0].system, [point(m.within(group)) for m in c]) for c in self.family.curves
             ]
 
-        if len({mean.sentences for curve in self.family.curves for mean in curve}) > 1:
+        if self.family.curves:
             panels = {group.title: lines(group) for group in [self.whole, *self.halves]}
             name = f"{folder}suite-{file_stem(self.family.name)}.{kind}"
             axes = "Labelled sentences", "Mean F1 and its 95% interval"
