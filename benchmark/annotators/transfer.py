@@ -58,7 +58,7 @@ def _sources(request: Request) -> list[Source]:
         raise BenchError(_other_unit(sources[0].name, sources[0].dataset.unit, request))
     if unlike:
         names = ", ".join(s.name for s in unlike) if len(unlike) < 4 else f"{len(unlike)} corpora"
-        log.info("%s leaves out %s, which are not %s-level.", _OPTION, names, request.unit)
+        log.info("%s leaves out what is not %s-level: %s.", _OPTION, request.unit, names)
     return sorted((s for s in sources if s not in unlike), key=lambda source: source.content_hash)
 
 

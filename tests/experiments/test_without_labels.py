@@ -128,7 +128,7 @@ def test_a_group_of_the_suite_shares_its_sources_and_none_of_them(
     assert lent
     assert lent_to("world:tam") == lent
     assert caplog.text.count("Learning from the other corpora") == 1
-    assert "which are not token-level" in caplog.text
+    assert "what is not token-level: world:zho" in caplog.text
     for language in ("sin", "tam"):
         train = benchmark.read_corpus(f"world:{language}").splits["train"]
         assert lent.isdisjoint(sentence.tokens for sentence in train)
