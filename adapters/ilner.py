@@ -1,7 +1,7 @@
 """IL-NER, in four languages of India."""
 
 from benchmark.corpus.dataset import Dataset, DatasetFamily
-from benchmark.corpus.reading.mending import Mend, Row, of_tags
+from benchmark.corpus.reading.mending import Mend, TaggedToken, of_tags
 from benchmark.corpus.schemes import OUTSIDE
 
 from .pins import pinned
@@ -22,7 +22,7 @@ _NAMES_AND_SCRIPTS = {
 _TYPES = {"NEP", "NEL", "NEO", "NEN", "NETI", "NEAR"}
 
 
-def _with_empty_tokens(rows: list[Row]) -> list[Row]:
+def _with_empty_tokens(rows: list[TaggedToken]) -> list[TaggedToken]:
     return [("", OUTSIDE) if row == (OUTSIDE, "") else row for row in rows]
 
 

@@ -1,14 +1,14 @@
 """myNER, in Burmese."""
 
 from benchmark.corpus.dataset import Dataset
-from benchmark.corpus.reading.mending import Mend, Row
+from benchmark.corpus.reading.mending import Mend, TaggedToken
 
 from .pins import pinned
 
 _ROOT = "ye-kyaw-thu/myNER/ee3fa63ddf613bc3466d75fa229d9ad679e7a227/7-tags/corpus_ver.1.0"
 
 
-def _without_gaps(rows: list[Row]) -> list[Row]:
+def _without_gaps(rows: list[TaggedToken]) -> list[TaggedToken]:
     """Brackets inside a name are tagged O, and a few names hold another. The outer one is kept."""
     mended = list(rows)
     begun: list[int] = []

@@ -93,7 +93,8 @@ class Encoder(Annotator):
         from benchmark.annotators.vector_cache import limit_in_gigabytes
 
         limit_in_gigabytes()
-        return Material(request.once(_inputs), f"frozen encoder {request.options['encoder']}")
+        inputs, name = request.once(_inputs), request.options["encoder"]
+        return Material(inputs, f"frozen encoder {name}", revision=inputs[0])
 
     @classmethod
     def fit(cls, request: Request, sentences: Sequence[Sentence]) -> Self:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from benchmark.models.crf.chain import Chain
 
 
-class _Tagged(list[tuple[str, ...]]):
+class _PosTags(list[tuple[str, ...]]):
     """Each sentence's POS, as the cache keeps it."""
 
     def save(self, folder: Path) -> None:
@@ -94,12 +94,12 @@ class PosTagger(Annotator):
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         tag = partial(self._tagged, sentences)
         if self.cache and sentences:
-            tagged = self.cache(digest([s.tokens for s in sentences]), tag, _Tagged.load)
+            tagged = self.cache(digest([s.tokens for s in sentences]), tag, _PosTags.load)
         else:
             tagged = tag()
         return [replace(s, pos=pos) for s, pos in zip(sentences, tagged, strict=True)]
 
-    def _tagged(self, sentences: Sequence[Sentence]) -> _Tagged:
+    def _tagged(self, sentences: Sequence[Sentence]) -> _PosTags:
         import numpy as np
 
         from benchmark.linear_chain import kernel, labels
@@ -108,7 +108,7 @@ class PosTagger(Annotator):
         transitions = self.chain.transitions
         allowed = np.ones(transitions.shape, bool)
         path = kernel.best_paths(self.chain.scores(sentences), lengths, transitions, allowed)
-        return _Tagged(labels.names_by_sentence(self.tags, path, lengths))
+        return _PosTags(labels.names_by_sentence(self.tags, path, lengths))
 
     def save(self, folder: Path) -> None:
         self.chain.save(folder, self.tags)

@@ -70,6 +70,8 @@ class Material:
     """How a row of the board names it."""
     credits: Sequence[Mapping[str, str]] = ()
     """The name, licence and citation of each corpus in it."""
+    revision: object = None
+    """Of a model that it runs. Rows on different datasets are one system only if it is the same."""
 
 
 class Annotator(ABC):

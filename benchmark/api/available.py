@@ -52,13 +52,16 @@ def _cell(value: object) -> str:
 def _dataset(name: str) -> Listed:
     found = entry_points.load("dataset", name)
     members = found.members if isinstance(found, DatasetFamily) else {found.language: found}
-    first = next(iter(members.values()))
+    units, licences = (
+        {getattr(one, key) for one in members.values()} for key in ("unit", "licence")
+    )
+    needs_member = isinstance(found, DatasetFamily) and not found.is_suite
     return {
-        "name": f"{name}:LANG" if isinstance(found, DatasetFamily) else name,
+        "name": f"{name}:LANG" if needs_member else name,
         "description": found.description,
         "languages": list(filter(None, members)),
-        "unit": first.unit,
-        "licence": first.licence,
+        "unit": units.pop() if len(units) == 1 else "by language",
+        "licence": licences.pop() if len(licences) == 1 else "each corpus's own",
     }
 
 

@@ -15,7 +15,7 @@ from benchmark.evaluation.significance import (
     mean_difference,
     resample,
 )
-from benchmark.experiments.planning.fractions import parse_fraction
+from benchmark.experiments.planning.points import parse_fraction
 from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Option, command
 from benchmark.reports.render.tables import FEW, Block, Table, interval, listed, p_value, percent

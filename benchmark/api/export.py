@@ -9,7 +9,7 @@ from benchmark.api.report import Report
 from benchmark.api.selection import Fraction
 from benchmark.corpus.schemes import Scheme
 from benchmark.corpus.writers import ExportFormat, render
-from benchmark.experiments.planning.fractions import parse_fraction
+from benchmark.experiments.planning.points import parse_fraction
 from benchmark.experiments.preparation.inputs import preparations
 from benchmark.experiments.preparation.target import FOLD, Target, sentence_ids
 from benchmark.options import DEFAULT_OUT, Options, PreparationOptions

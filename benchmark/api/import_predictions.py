@@ -15,7 +15,7 @@ from benchmark.experiments.importing import (
     import_submission,
     prediction_files,
 )
-from benchmark.experiments.planning.fractions import parse_fraction
+from benchmark.experiments.planning.points import parse_fraction
 from benchmark.experiments.preparation.target import Target
 from benchmark.options import DEFAULT_OUT, Options, Out, TableOptions
 from benchmark.parameters import Names, Option, command, split_names

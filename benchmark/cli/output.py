@@ -13,6 +13,7 @@ from benchmark.reports.render.tables import visible
 
 _PREFIXES = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
 _FIRST_LINE_SECONDS = 10
+_MANY_RUNS = 30
 _LINE_EVERY_SECONDS = 30
 
 _Result = TypeVar("_Result", bound=Report)
@@ -65,7 +66,9 @@ class _Status:
     def update(self, done: int, total: int, share: float) -> None:
         now = time.monotonic()
         # The pace counts from the first progress: preparation comes before it, and only once.
-        self._first = (self._first or (now, share)) if share else None
+        # Of many runs, the first also does what the others share.
+        has_begun = done if total > _MANY_RUNS else share
+        self._first = (self._first or (now, share)) if has_begun else None
         text = f"{done}/{total} runs, {share:.0%}"
         if self._first and (gained := share - self._first[1]) > 0:
             text += f", about {_duration((now - self._first[0]) * (1 - share) / gained)} left"

@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ import platformdirs
 from benchmark.problems import BenchError, log
 
 _GITHUB = "https://raw.githubusercontent.com"
+_LARGE_FILE_BYTES = 1 << 20
 _TIMEOUT_SECONDS = 30
 """Of silence from the server, not for the whole file."""
 _PAUSES_SECONDS = (0.5, 2.0)
@@ -38,6 +40,19 @@ def cache_folder() -> Path:
 
 
 def file_sha256(path: Path) -> str:
+    """Each run of a command may ask, so a large file is read again only once it has changed."""
+    state = path.stat()
+    if state.st_size < _LARGE_FILE_BYTES:
+        return _sha256(path)
+    return _kept_sha256(path.absolute(), state.st_mtime_ns, state.st_ctime_ns, state.st_size)
+
+
+@cache
+def _kept_sha256(path: Path, *state: int) -> str:
+    return _sha256(path)
+
+
+def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -6,6 +6,7 @@ and a reader that has come to read the corpus otherwise.
 
 import hashlib
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain
@@ -122,4 +123,4 @@ def _stored(sentence: Sentence) -> object:
 
 def _sentence(stored: tuple[list[str], list[tuple[int, int, str, bool]]]) -> Sentence:
     tokens, spans = stored
-    return Sentence(tuple(tokens), tuple([shared_span(*span) for span in spans]))
+    return Sentence(tuple(map(sys.intern, tokens)), tuple([shared_span(*span) for span in spans]))

@@ -152,7 +152,7 @@ def _names_and_types(rows: list[_NameRow], notes: list[Note]) -> list[tuple[str,
     body = [row for row in rows[start:] if row.cells]
     name, kind = columns or _by_contents(body)
     left_out = [row for row in rows[:start] if row.cells]
-    if not columns and _is_foreign_header([row.cell(kind) for row in body[:_SAMPLED_ROWS]]):
+    if not columns and _first_type_is_odd([row.cell(kind) for row in body[:_SAMPLED_ROWS]]):
         left_out.append(body.pop(0))
     for row in left_out:
         shown = quoted(" ".join(row.cells).strip())
@@ -255,7 +255,7 @@ def _evidence(cells: Sequence[str]) -> tuple[bool, bool, bool]:
     return 2 * usual >= len(cells), 3 * len(set(cells)) <= 2 * len(cells), 2 * capitals > len(cells)
 
 
-def _is_foreign_header(kinds: Sequence[str]) -> bool:
+def _first_type_is_odd(kinds: Sequence[str]) -> bool:
     """Whether the first row's type is like no other, as in a header in another language."""
     if len(kinds) < _FEWEST_TYPED or not kinds[0] or _is_type(kinds[0]):
         return False

@@ -1,12 +1,11 @@
 """Runs the tasks that are not in the store, and stores each as soon as it is whole."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from benchmark.corpus.splitting import Sentences
@@ -19,8 +18,8 @@ from benchmark.experiments.execution.job import (
     joined_predictions,
 )
 from benchmark.experiments.execution.workers import ReportShare, finished_jobs
+from benchmark.experiments.planning.sharing import sharers_together, work_ahead
 from benchmark.experiments.planning.tasks import Task
-from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.prepared import FitInputs, Latest
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.scoring import score_run
@@ -32,7 +31,6 @@ from benchmark.store.latest import make_latest
 from benchmark.store.records import Record, Spec, version_of
 from benchmark.store.results import Store
 
-_SECONDS_BETWEEN_REPORTS = 20
 _LEAST_WORK = 0.1
 """Of a run on all of train. A run on few sentences, or none, still has to predict."""
 
@@ -56,31 +54,6 @@ class _Training:
     @property
     def fits(self) -> int:
         return len(self.task.preparation.gate.trains)
-
-
-def _sharers_together(tasks: Sequence[Task]) -> list[Task]:
-    """Corpora that learn from the same other languages follow each other, to prepare those once."""
-    by_sources = defaultdict(list)
-    for task in tasks:
-        by_sources[task.preparation.prepared.shared_by_others].append(task)
-    return list(chain.from_iterable(by_sources.values()))
-
-
-def _work_ahead(tasks: Sequence[Task]) -> None:
-    """An encoder is loaded once for all the corpora, and is gone before the first model trains."""
-    lends: defaultdict[Preparation, bool] = defaultdict(bool)
-    for task in tasks:
-        if any(one.annotator.works_ahead for one in task.preparation.annotations):
-            lends[task.preparation] |= "other languages" in task.system.accepts
-    latest, told = Latest(), time.monotonic()
-    for done, (preparation, with_other_languages) in enumerate(lends.items()):
-        if time.monotonic() - told > _SECONDS_BETWEEN_REPORTS:
-            log.info("Encoded %d of %d corpora.", done, len(lends))
-            told = time.monotonic()
-        preparation.prepared.latest = latest
-        with suppress(BenchError):  # Its tasks meet the same error, and report it.
-            preparation.prepared.work_ahead(with_other_languages)
-        preparation.release(keep_sources=len(lends) == 1)
 
 
 def _to_tag(task: Task, fit: FitInputs) -> list[dict[str, Sentences]]:
@@ -175,9 +148,9 @@ class Runner:
         models = [task.system.model.info for task in tasks for _ in task.preparation.gate.trains]
         corpora = [one.targets[0].corpus for one in {task.preparation for task in tasks}]
         tokens = max(sum(len(s) for split in c.splits.values() for s in split) for c in corpora)
-        self._all, self._ended = list(map(_Training, _sharers_together(tasks))), set[_Training]()
+        self._all, self._ended = list(map(_Training, sharers_together(tasks))), set[_Training]()
         self._work, self._work_done = sum(training.work for training in self._all), 0.0
-        _work_ahead([training.task for training in self._all])
+        work_ahead([training.task for training in self._all])
         self._show_progress()
         threads = max(task.threads for task in tasks)
         with closing(self.execution.open_workers(models, tokens, threads)) as workers:

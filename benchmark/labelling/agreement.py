@@ -17,8 +17,8 @@ from benchmark.evaluation.mistakes import pairings
 from benchmark.labelling import reviews
 from benchmark.problems import BenchError, log
 
-_Names = tuple[str, str]
-_Pairs = Sequence[tuple[Sentence, Sentence]]
+_AnnotatorNames = tuple[str, str]
+_SentencePairs = Sequence[tuple[Sentence, Sentence]]
 _KINDS = {
     "wrong_type": "type",
     "wrong_boundary": "boundary",
@@ -30,7 +30,7 @@ _KINDS = {
 class Agreements(NamedTuple):
     total: Agreement
     """Over the sentences of all pairs of annotators."""
-    pairs: Mapping[_Names, Agreement]
+    pairs: Mapping[_AnnotatorNames, Agreement]
     disagreements: list[dict[str, Any]]
 
 
@@ -56,7 +56,7 @@ def compare_annotators(work: Corpus, by_task: bool, shared: bool) -> Agreements:
     """`work` has a split for each annotator. With `shared`, they need not have done the same."""
     strays = respellings(chain.from_iterable(work.splits.values()))
     splits = {name: map_types(split, strays) for name, split in work.splits.items()}
-    pairs: dict[_Names, _Pairs] = {}
+    pairs: dict[_AnnotatorNames, _SentencePairs] = {}
     for names in combinations(splits, 2):
         paired = pair_up(splits[names[0]], splits[names[1]], by_task)
         if not by_task:
@@ -73,7 +73,7 @@ def compare_annotators(work: Corpus, by_task: bool, shared: bool) -> Agreements:
     )
 
 
-def _check_lined_up(paired: Paired, names: _Names, unit: Unit, shared: bool) -> None:
+def _check_lined_up(paired: Paired, names: _AnnotatorNames, unit: Unit, shared: bool) -> None:
     lacking = []
     for alone, own, other in zip(paired.alone, names, reversed(names), strict=True):
         if alone:
@@ -91,7 +91,9 @@ def _check_lined_up(paired: Paired, names: _Names, unit: Unit, shared: bool) -> 
         log.info("%s", line)
 
 
-def _disagreements(names: _Names, pairs: _Pairs, unit: Unit) -> Iterator[dict[str, Any]]:
+def _disagreements(
+    names: _AnnotatorNames, pairs: _SentencePairs, unit: Unit
+) -> Iterator[dict[str, Any]]:
     for found in pairings([a.spans for a, _ in pairs], [b.spans for _, b in pairs]):
         if found.kind == "correct":
             continue

@@ -12,7 +12,7 @@ from benchmark.corpus.text.marks import strip_marks
 from benchmark.corpus.types import Sentence, Unit
 from benchmark.linear_chain.labels import SpanLabels
 from benchmark.models.crf.model import fitted_crf
-from benchmark.models.ensemble.mixing import Mix
+from benchmark.models.ensemble.model import Mix
 from benchmark.models.opinions import Opinion, opinion_of
 from benchmark.models.protocol import Context
 

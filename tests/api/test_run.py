@@ -6,7 +6,7 @@ import pytest
 
 import benchmark
 from benchmark import BenchError
-from benchmark.experiments.planning.fractions import parse_fractions
+from benchmark.experiments.planning.points import parse_fractions
 from benchmark.store.results import Store
 from support import bench, bench_json, made_up, scores, write, write_splits
 

@@ -8,7 +8,6 @@ from benchmark.corpus.types import Note
 
 TaggedToken = tuple[str, str]
 """A token and its tag, as the file spells them."""
-Row = TaggedToken  # FORWARD
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import os
 import pkgutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from benchmark.corpus.dataset import DatasetFamily
-from benchmark.corpus.download import content_of, files_of
+from benchmark.corpus.download import content_of
+from benchmark.corpus.reading.archives import archive_of
 from benchmark.corpus.types import digest
 from benchmark.experiments.planning.systems import System
 from benchmark.experiments.preparation.inputs import Preparation
@@ -128,24 +128,13 @@ def _system_spec(system: System, preparation: Preparation) -> SystemSpec:
             versions[f"the version of {flag(option)}"] = version
         names_data = DECLARED[option].option.keyed_by_content and not DECLARED[option].choices
         for name in options[option] if isinstance(options[option], tuple) else [str(value)]:
-            if names_data and os.path.exists(os.path.expanduser(name)):
-                files[f"the content of {Path(name)}"] = _content_hash(Path(name).expanduser())
+            path = Path(os.path.expanduser(name))
+            if names_data and os.path.exists(path := archive_of(path) or path):
+                files[f"the content of {Path(name)}"] = digest(content_of(path))
     for annotation in preparation.annotations:
-        if annotation.annotator.suits_any_language:  # Its first input is the model that it runs.
-            model, *_ = cast(Sequence[object], annotation.material.inputs)
-            versions[f"the revision of {annotation.flag}"] = digest(model)
+        if revision := annotation.material.revision:
+            versions[f"the revision of {annotation.flag}"] = digest(revision)
     if suite := _suite(preparation.targets[0]):  # Its description states its version.
         versions[f"the version of {suite['name']}"] = digest(suite["description"])
     contents = {**system.contents, **versions, **files}
     return replace(spec, contents=contents, has_users_files=system.has_users_files or bool(files))
-
-
-def _content_hash(path: Path) -> str:
-    """Every run of a command asks, so a file is read again only once it has changed."""
-    states = ((file, file.stat()) for file in files_of(path))
-    return _hash_once(path.absolute(), tuple((f, s.st_mtime_ns, s.st_size) for f, s in states))
-
-
-@cache
-def _hash_once(path: Path, state: object) -> str:
-    return digest(content_of(path))

@@ -15,9 +15,8 @@ from benchmark.models.protocol import Input, Setting, Settings
 from benchmark.options import Options
 from benchmark.parameters import Names, split_names
 from benchmark.problems import BenchError
-from benchmark.registry.members import with_members
 from benchmark.registry.model_entry import ModelEntry
-from benchmark.registry.models import find_models
+from benchmark.registry.models import find_models, with_members
 from benchmark.registry.settings import combinations, resolve_settings, settings_by_model
 from benchmark.store.secrets import HIDDEN, keyed_settings, without_secrets
 from benchmark.store.setups import ROW_OPTIONS, SystemSpec

@@ -96,15 +96,15 @@ class PreparedData:
     def _scored(self) -> list[dict[str, Sentences]]:
         return [] if self.gate.refit else [target.scored for target in self.gate.targets]
 
-    def work_ahead(self, with_other_languages: bool) -> None:
-        """Have the annotators that work ahead fill their caches."""
-        ahead = {
-            one.kind: self.obtain(one)[0] for one in self.annotations if one.annotator.works_ahead
-        }
+    def work_ahead(self, annotation: Annotation, with_other_languages: bool) -> None:
+        """Have an annotator fill its cache, a split at a time."""
+        annotators = {annotation.kind: self.obtain(annotation)[0]}
+        prepare = Pipeline(self.options["diacritics"], self.keeps_pos, annotators).prepare
         for split in self._splits:
-            Pipeline(self.options["diacritics"], self.keeps_pos, ahead).prepare(split)
-        if with_other_languages:
-            _ = self.other_languages
+            prepare(split)
+        if with_other_languages and annotation.annotator.suits_any_language:
+            kind: Input = "other languages"
+            self.latest.get(kind, self.shared_by_others, lambda: prepare(self._lent(kind)))
 
     @cached_property
     def _annotated(self) -> _Annotated:

@@ -18,8 +18,7 @@ from benchmark.models.protocol import Confident, Context, Saveable
 from benchmark.models.tokenizer.model import CorpusTokenizer
 from benchmark.models.validation import checked_output
 from benchmark.problems import explained, require_extra
-from benchmark.registry.members import with_members
-from benchmark.registry.models import find_model, from_plugin
+from benchmark.registry.models import find_model, from_plugin, with_members
 from benchmark.registry.plugins import PluginFile
 from benchmark.registry.process import Process
 from benchmark.registry.saved import require_built_in_members, trusted_models

@@ -3,6 +3,7 @@
 Each token is scaled alone, so its result does not depend on the rest of its batch.
 """
 
+import os
 from collections.abc import Callable
 from typing import Literal
 
@@ -18,6 +19,9 @@ _LARGEST_WEIGHT = 63  # With more, sums of two products overflow on AVX2.
 _SMOOTHING = 0.5
 _TINY = 1e-6
 _TRIAL_ERROR = 0.05
+
+# oneDNN would keep its code for 1,024 shapes of batch, though ours come one shape after another.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
 
 
 class IntegerLinear(nn.Module):

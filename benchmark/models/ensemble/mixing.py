@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.models.ensemble.model import Mix as Mix

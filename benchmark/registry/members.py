@@ -1,2 +1,0 @@
-# FORWARD
-from benchmark.registry.models import with_members as with_members
