@@ -20,6 +20,7 @@ from benchmark.experiments.execution.job import (
 from benchmark.experiments.execution.workers import ReportShare, finished_jobs
 from benchmark.experiments.planning.sharing import sharers_together, work_ahead
 from benchmark.experiments.planning.tasks import Task
+from benchmark.experiments.preparation.inputs import Preparation
 from benchmark.experiments.preparation.prepared import FitInputs, Latest
 from benchmark.experiments.preparation.target import Target
 from benchmark.experiments.scoring import score_run
@@ -167,9 +168,12 @@ class Runner:
         """Built one at a time, so that memory does not grow with the number of runs."""
         waiting = Counter(training.task.preparation for training in self._all)
         latest = Latest()
+        previous: Preparation | None = None
         for training in self._all:
             preparation = training.task.preparation
-            preparation.prepared.latest = latest
+            if previous and previous.gate is not preparation.gate:
+                previous.release()  # The rest of its runs may come much later.
+            previous, preparation.prepared.latest = preparation, latest
             try:
                 jobs = self._jobs_of(training.task)
             except BenchError as error:

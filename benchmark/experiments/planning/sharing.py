@@ -16,11 +16,22 @@ _SECONDS_BETWEEN_REPORTS = 20
 
 
 def sharers_together(tasks: Sequence[Task]) -> list[Task]:
-    """Corpora that learn from the same other languages follow each other."""
+    """Corpora that learn from the same other languages follow each other.
+
+    A group's first run trains on those for all, and the others would wait for it. So the first
+    runs of all groups go ahead, side by side.
+    """
     by_sources = defaultdict(list)
     for task in tasks:
         by_sources[task.preparation.prepared.shared_by_others].append(task)
-    return list(chain.from_iterable(by_sources.values()))
+    groups = by_sources.values()
+    firsts = [
+        group.pop(0)
+        for group in groups
+        if "other languages" in group[0].system.accepts
+        and group[0].preparation is not group[-1].preparation
+    ]
+    return [*firsts, *chain.from_iterable(groups)]
 
 
 def work_ahead(tasks: Sequence[Task]) -> None:

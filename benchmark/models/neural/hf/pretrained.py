@@ -65,6 +65,7 @@ class Pretrained(nn.Module):
         self.context = context
         self.drops_marks = drops_marks
         self.warned = False
+        self._latest: dict[str, list[int]] = {}
         source = str(Path(name).expanduser()) if name.startswith("~") else name
         verbosity = transformers.logging.get_verbosity()
         transformers.logging.set_verbosity_error()
@@ -143,13 +144,18 @@ class Pretrained(nn.Module):
         return bool(self.model.config.is_encoder_decoder and hasattr(self.model, "decoder"))
 
     def _pieces(self, words: Iterable[str]) -> dict[str, list[int]]:
-        pieces = self._split(words)
+        """The latest words are kept, as their unknown pieces are counted right after reading."""
+        distinct, latest = dict.fromkeys(words).keys(), self._latest
+        if distinct == latest.keys():
+            return latest
+        pieces = self._split(distinct)
         if self.drops_marks:
             bare = {word: plain for word in pieces if (plain := strip_marks(word)) != word}
             shorter = self._split(bare.values())
             pieces |= {
                 w: min(pieces[w], shorter[plain], key=self._cost) for w, plain in bare.items()
             }
+        self._latest = pieces
         return pieces
 
     def _cost(self, pieces: list[int]) -> tuple[bool, int]:
