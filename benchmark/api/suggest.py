@@ -38,7 +38,6 @@ from benchmark.options import (
     ReadingOptions,
     TransferFrom,
     TrustCode,
-    command_line,
 )
 from benchmark.parameters import Option, command, flag
 from benchmark.problems import BenchError, printable
@@ -162,12 +161,7 @@ def suggest(
         raise BenchError(f"There is no file '{printable(text)}'. Give raw text, a sentence a line.")
     path = destination(out, "suggestions", file_stem(text.stem) + TOOLS[tool].suffix)
     source = _without_dataset(text, given) if dataset is None else find_source(dataset, given)
-    named = {
-        "dataset": source.reference or None,
-        "model": model if isinstance(model, str) else None,
-    }
-    repeating = command_line(["suggest", str(text)], {**named, **given.changed()})
-    adviser = Adviser(Target(source, given.but(out=path.parent)), model, save, repeating)
+    adviser = Adviser(Target(source, given.but(out=path.parent)), model, save, text)
     with gc_paused():
         pool = pool_of(text, options.get("input") or "text", given["encoding"], adviser.gate)
     if len(pool.lines) < count:

@@ -23,7 +23,7 @@ from benchmark.experiments.runner import Runner
 from benchmark.features.groups import DEFAULT_GROUP
 from benchmark.labelling.pool import near_repeats_last
 from benchmark.labelling.pre_labelled import PreLabelled
-from benchmark.options import Options
+from benchmark.options import Options, command_line
 from benchmark.problems import BenchError, log
 
 _USUAL_MODEL = "crf"
@@ -41,16 +41,15 @@ class OnlyTrain(Source):
 
 
 class Adviser:
-    """`command` is what a saved model says that it came from."""
+    """`text` is the file to choose from, which a saved model names in its command."""
 
-    def __init__(
-        self, target: Target, model: object, save: str | Path | None, command: str
-    ) -> None:
+    def __init__(self, target: Target, model: object, save: str | Path | None, text: Path) -> None:
         self.gate, self._runner = Gate([target]), Runner(target.options)
-        self.folder, self._command = Path(save).expanduser() if save else None, command
+        self.folder = Path(save).expanduser() if save else None
         self.learnt_from = ""
         """Empty if there was nothing, so that the sentences are a random draw."""
         self._system = self._find_system(model, target.options)
+        self._command = _command(text, target, self._system)
         self._preparation = Preparation(self.gate, wants_pos=False)
         check_accepted(self._system, self._preparation)
         self._has_labels = bool(entity_types(self.gate.trains[0]))
@@ -145,6 +144,15 @@ class Adviser:
             yield f"{len(self.gate.trains[0]):,} labelled sentences"
         yield from (one.material.resource for one in self._preparation.annotations)
         yield from info.resources(system.settings)
+
+
+def _command(text: Path, target: Target, system: System) -> str:
+    arguments = {
+        "dataset": target.source.reference or None,
+        "model": system.model.reference,
+        "set": system.spec(target.options).asked_settings,
+    }
+    return command_line(["suggest", str(text)], arguments | target.options.changed())
 
 
 def _names(preparation: Preparation) -> Phrases | None:

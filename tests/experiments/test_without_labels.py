@@ -79,6 +79,12 @@ def test_raw_text_gets_a_tagger_that_can_be_kept(source, here, model):
     assert (index["uses"][0], index["scores"]) == ("labels of source.txt", {})
 
 
+def test_a_kept_taggers_command_has_its_settings(corpus, here):
+    write_raw(here / "news.txt", made_up(20, 4))
+    benchmark.suggest("news.txt", dataset=corpus, count=1, settings={"epochs": 3}, save="kept")
+    assert "--set epochs=3" in json.loads(Path("kept/bench-model.json").read_bytes())["command"]
+
+
 def test_suggest_takes_a_plugin_or_a_saved_model(corpus, here):
     write(here / "gold.txt", gold := made_up(20, 4, {"PER": ["Adé"], "LOC": ["Èkó"]}))
     write_raw(here / "news.txt", gold)
