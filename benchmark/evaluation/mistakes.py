@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from benchmark.corpus.types import place_of
-from benchmark.corpus.types import Sentence, Span, Unit
+from benchmark.corpus.types import Sentence, Span, Unit, place_of
 from benchmark.evaluation.scores import Score, SpanLists
 
 KINDS = ("correct", "wrong_type", "wrong_boundary", "missed", "spurious")
