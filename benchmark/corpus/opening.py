@@ -1,7 +1,7 @@
 """The formats, and opening a file as the first that claims it.
 
 A format is a module with `claims(file: InputFile) -> bool` and `read(file: InputFile)`, which
-gives the `Cells` of a table or an `FileEntry` for each sentence.
+gives the `Cells` of a table or a `FileEntry` for each sentence.
 
 A layout is what one tool makes of entries, be they JSON, a table's rows or a Hugging Face dataset.
 Its module has `wrote(values) -> bool`, and `rewrite(entries)`, which gives plain entries.
