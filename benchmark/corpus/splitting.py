@@ -1,4 +1,6 @@
-"""Splits, folds, subsets and samples. They go by order or by text, so no correction moves them.
+"""Splits, folds, subsets and samples. They go by order or by text.
+
+So a corrected label moves them only if it changes whether a file is taken to be sorted.
 
 `group` is the value of `--group`. Without one, parts are stretches of the file, because names
 repeat within an article. With one, sentences or documents are dealt out by a hash.
@@ -87,7 +89,7 @@ def _is_unlike_the_rest(sentences: Sentences, part: Sequence[int]) -> bool:
     """Whether it has several times more or fewer entities than its share, in all or of a type."""
     whole, found = (
         Counter(kind for s in some for span in s.spans for kind in (span.type, None))
-        for some in (sentences, _at(sentences, part))
+        for some in (sentences, sentences_at(sentences, part))
     )
     for kind, count in whole.items():
         fewer, more = sorted([found[kind], count * len(part) / len(sentences)])
@@ -120,11 +122,11 @@ def indexes_without_repeats(
     """Train, less what stands in the held-out part too. Only whole documents leave any."""
     if group == BY_SENTENCE or all(sentence.group is None for sentence in sentences):
         return list(train)
-    dropped = set(repeated(_at(sentences, train), _at(sentences, held_out)))
+    dropped = set(repeated(sentences_at(sentences, train), sentences_at(sentences, held_out)))
     return [index for place, index in enumerate(train) if place not in dropped]
 
 
-def _at(sentences: Sentences, indexes: Iterable[int]) -> Sentences:
+def sentences_at(sentences: Sequence[Sentence], indexes: Iterable[int]) -> Sentences:
     return tuple(sentences[index] for index in indexes)
 
 
@@ -147,7 +149,7 @@ def train_and_test(
 ) -> tuple[Sentences, Sentences]:
     blocks = _blocks(sentences, group, "test" + salt)
     train, test = _two_parts(sentences, blocks, TEST_SHARE, _TEST_STRETCHES, group)
-    return _at(sentences, train), _at(sentences, test)
+    return sentences_at(sentences, train), sentences_at(sentences, test)
 
 
 def train_and_dev_indexes(
@@ -162,14 +164,14 @@ def train_and_dev_indexes(
 
 def train_and_dev(train: Sentences, group: str | None = None) -> tuple[Sentences, Sentences]:
     rest, dev = train_and_dev_indexes(train, group)
-    return _at(train, rest), _at(train, dev)
+    return sentences_at(train, rest), sentences_at(train, dev)
 
 
 def folds(sentences: Sentences, count: int, group: str | None = None) -> list[Sentences]:
     parts = _cut(_blocks(sentences, group, "fold"), [fold / count for fold in range(1, count)])
     if group is None:
         parts.reverse()  # The first fold is the start of the file.
-    return [tuple(sentences[index] for index in part) for part in parts]
+    return [sentences_at(sentences, part) for part in parts]
 
 
 def _drawn(sentences: Sentences, salt: str) -> list[int]:
@@ -192,4 +194,4 @@ def sample(sentences: Sentences, tokens: int, seed: int) -> Sentences:
         if len(sentences[index]) <= tokens:
             tokens -= len(sentences[index])
             chosen.append(index)
-    return tuple(sentences[index] for index in sorted(chosen))
+    return sentences_at(sentences, sorted(chosen))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmark.annotators.protocol import first_tokens
 from benchmark.corpus.source import Source
-from benchmark.corpus.splitting import Sentences, subset_order
+from benchmark.corpus.splitting import Sentences, sentences_at, subset_order
 from benchmark.corpus.tagging import Untagged
 from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.text.phrases import Phrases
@@ -81,7 +81,7 @@ class Adviser:
             order = (index for index, _ in most_doubtful(sentences, doubts))
         order = near_repeats_last(order, sentences, self.gate.trains[0], self.gate.unit)
         picked = list(islice(order, count))
-        chosen = tuple(sentences[index] for index in picked)
+        chosen = sentences_at(sentences, picked)
 
         found: Sequence[Sequence[Span]] = [()] * len(chosen)
         if learning and system.model.info.gives_label_scores:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmark.corpus.source import Source
-from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.splitting import Sentences, sentences_at
 from benchmark.corpus.text.recutting import recut
 from benchmark.corpus.type_names import map_types, respellings
 from benchmark.corpus.types import UNSPLIT, Sentence, Unit, entity_types, log_notes
@@ -36,7 +36,7 @@ class TrainSplit(NamedTuple):
     counts: AdditionCounts = AdditionCounts()
 
     def at(self, indexes: Iterable[int]) -> Sentences:
-        return tuple(self.sentences[index] for index in indexes)
+        return sentences_at(self.sentences, indexes)
 
     def is_added(self, index: int) -> bool:
         return index >= len(self.sentences) - self.counts.added
@@ -54,7 +54,7 @@ class Additions:
         An addition with the text of an earlier sentence corrects it, and takes its place.
         """
         if not self.sentences:
-            return TrainSplit(tuple(pool[place] for place in own), own)
+            return TrainSplit(sentences_at(pool, own), own)
         latest: dict[str, Sentence] = {}
         overruled = set()
         for sentence in compress(self.sentences, usable):
@@ -78,7 +78,7 @@ class Additions:
             places.append(place)
         places += map(put, new.values())
         counts = AdditionCounts(len(new), corrected, len(overruled), usable.count(False))
-        return TrainSplit(tuple(pool[place] for place in places), places, counts)
+        return TrainSplit(sentences_at(pool, places), places, counts)
 
 
 def _entities(sentence: Sentence) -> list[tuple[int, str, str]]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from benchmark.annotators.pipeline import Pipeline
 from benchmark.annotators.pos import PosTagger
 from benchmark.annotators.protocol import Annotator
-from benchmark.corpus.splitting import Sentences
+from benchmark.corpus.splitting import Sentences, sentences_at
 from benchmark.corpus.text.marks import change_diacritics
 from benchmark.corpus.types import Sentence
 from benchmark.experiments.preparation.annotation import Annotation
@@ -120,8 +120,7 @@ class PreparedData:
         return _Annotated(pool, scored[0]["dev"] if self.gate.data.dev and not dev else dev, scored)
 
     def train(self, fit: int) -> Sentences:
-        pool = self._annotated.pool
-        return tuple(pool[place] for place in self.gate.data.splits[fit].places)
+        return sentences_at(self._annotated.pool, self.gate.data.splits[fit].places)
 
     @cached_property
     def subsets(self) -> Subsets:
@@ -130,7 +129,7 @@ class PreparedData:
 
     def inputs(self, fit: int, selection: Selection) -> FitInputs:
         whole = self.train(fit)
-        train, set_aside = (tuple(whole[index] for index in part) for part in selection)
+        train, set_aside = (sentences_at(whole, part) for part in selection)
         to_tag = []
         for target, scored in zip(self.gate.targets, self._annotated.scored, strict=False):
             to_tag.append(dict(scored))

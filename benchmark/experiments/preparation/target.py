@@ -99,7 +99,7 @@ class Target:
         pool, trains = self.train_places
         tests = (test for _, test in train_and_test_parts(self.corpus.splits))
         return [
-            (tuple(pool[place] for place in places), test)
+            (splitting.sentences_at(pool, places), test)
             for places, test in zip(trains, tests, strict=True)
         ]
 
